@@ -1,0 +1,1 @@
+"""Background models: one file a model."""

@@ -1,0 +1,1 @@
+"""From a background model's mask to clean shapes and objects."""

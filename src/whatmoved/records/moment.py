@@ -1,0 +1,78 @@
+"""What the detector found in one frame."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from whatmoved.records.picture import Image, Picture
+
+Box = tuple[int, int, int, int]
+"""x1, y1, x2, y2 in source pixels. x2 and y2 are exclusive: `frame[y1:y2, x1:x2]` is the crop."""
+
+
+@dataclass(slots=True)
+class MovingObject:
+    """One object in one frame, in upright source pixels.
+
+    Attributes:
+        id: Stays the same from frame to frame while the object is followed.
+        area: The number of pixels that it covers.
+        contour: Its outline, N × 2 points (x, y), as OpenCV's drawing functions take it.
+    """
+
+    id: int
+    box: Box
+    area: int
+    centroid: tuple[float, float]
+    contour: NDArray[np.int32]
+
+
+@dataclass(slots=True)
+class Segmentation:
+    """A method's verdict on one frame, at the size that it analyses.
+
+    Attributes:
+        mask: 255 where something moved and 0 elsewhere, shadows left out.
+        planes: The analysed picture as uint8 planes of the mask's shape: one for grey, three for
+            colour, in the method's own colour space. Valid until the method's next frame.
+        scene_changed: The whole scene changed at this frame and is being learned anew.
+    """
+
+    mask: NDArray[np.uint8]
+    planes: NDArray[np.uint8]
+    scene_changed: bool = False
+
+
+@dataclass
+class Moment:
+    """One frame and what moved in it.
+
+    Attributes:
+        time: Seconds from the first frame.
+        index: The frame's number, from 0.
+        analysis_mask: `mask` as 0 and 255 at the size used inside, which costs nothing to read.
+        scene_changed: The camera moved or switched mode here; the scene is being learned anew.
+    """
+
+    time: float
+    index: int
+    objects: list[MovingObject]
+    picture: Picture
+    analysis_mask: NDArray[np.uint8]
+    scene_changed: bool = False
+
+    @property
+    def frame(self) -> Image:
+        """The picture as an array."""
+        return self.picture.array()
+
+    @cached_property
+    def mask(self) -> NDArray[np.bool_]:
+        """True where something moved, at the frame's size, with shadows left out."""
+        mask: Image = self.analysis_mask
+        if mask.shape[::-1] != self.picture.size:
+            mask = cv2.resize(mask, self.picture.size, interpolation=cv2.INTER_LINEAR)
+        return mask > 127

@@ -1,0 +1,1 @@
+"""One settings model for the library, the command, the file and the page."""

@@ -1,0 +1,32 @@
+"""Settings of the per-frame detector."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from whatmoved.settings.base import Section
+
+MethodName = Literal["auto", "single", "gmm", "adaptive", "morph", "contour"]
+
+
+class DetectionSettings(Section):
+    """What counts as movement.
+
+    Attributes:
+        method: `auto` is ours; the others follow their papers.
+        sensitivity: 0 to 1. Raising it finds fainter objects, and more noise.
+        min_size: The smallest object, as the longer side of its box in source pixels. The default
+            follows the picture: 10 pixels at 1080p.
+        hold: Seconds that `auto` keeps reporting an object after it stops; `inf` for good.
+        learn: False freezes the background once it is known.
+        morphology: Steps that replace the method's own filter, such as `["open:3", "close:7"]`.
+        ignore: Polygons in which nothing is reported.
+    """
+
+    method: MethodName = "auto"
+    sensitivity: float = Field(default=0.5, ge=0, le=1)
+    min_size: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    hold: float = Field(default=60.0, ge=0)
+    learn: bool = True
+    morphology: tuple[str, ...] | None = None
+    ignore: tuple[tuple[tuple[float, float], ...], ...] = ()
