@@ -1,0 +1,59 @@
+"""The subcommands, and how their failures become one line and a status."""
+
+import os
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from whatmoved.cli.console import complain, showing_log
+from whatmoved.errors import SettingsError, WhatmovedError
+
+FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
+
+# Plain help, since loading rich for it would take as long as all the rest.
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for command in ():
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def whatmoved(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """Find what moved in fixed-camera video, and when. To see it work: whatmoved demo"""
+    if version:
+        from importlib import metadata
+
+        typer.echo(f"whatmoved {metadata.version('whatmoved')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        typer.echo(context.get_help(), err=True)
+        raise typer.Exit(WRONG_USAGE)
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run a command line and return its exit status."""
+    try:
+        with showing_log():
+            status: int = app(arguments, prog_name="whatmoved", standalone_mode=False) or 0
+    except typer.TyperException as error:
+        complain(error.format_message())
+        return error.exit_code
+    except WhatmovedError as error:
+        complain(str(error))
+        return WRONG_USAGE if isinstance(error, SettingsError) else FAILED
+    except Exception as error:
+        if os.environ.get("WHATMOVED_DEBUG"):
+            raise
+        complain(f"{type(error).__name__}: {error} (set WHATMOVED_DEBUG=1 to see where)")
+        return FAILED
+    if status == INTERRUPTED:
+        complain("interrupted")
+    return status

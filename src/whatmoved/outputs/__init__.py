@@ -1,0 +1,1 @@
+"""Where findings go: tables, pictures, video, the report and other programs."""

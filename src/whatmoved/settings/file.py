@@ -1,0 +1,91 @@
+"""The settings file, which is TOML."""
+
+import json
+import re
+import tomllib
+from datetime import datetime
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from whatmoved.atomic import atomic_path
+from whatmoved.errors import SettingsError
+from whatmoved.settings.flat import Settings
+
+MAX_BYTES = 2**20
+_PATHS = ("background", "output")
+
+
+def read_settings(path: str | PathLike[str]) -> Settings:
+    """Read a settings file. Paths in it count from the file's own folder."""
+    path = Path(path)
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise SettingsError("a settings file may hold 1 MiB at most")
+        values = tomllib.loads(content.decode("utf-8-sig"))
+        for name in _PATHS:
+            if isinstance(values.get(name), str):
+                values[name] = path.parent / Path(values[name]).expanduser()
+        return Settings.checked(**values)
+    except OSError as error:
+        cause = f"cannot read it: {error.strerror or error}"
+    except UnicodeDecodeError:
+        cause = "it is not UTF-8 text: save it again as UTF-8"
+    except RecursionError:
+        cause = "its brackets are nested too deeply"
+    except tomllib.TOMLDecodeError as error:
+        cause = f"it is not valid TOML: {error}"
+    except ValueError as error:
+        cause = str(error)
+    raise SettingsError(f"{path}: {cause}")
+
+
+def gather_settings(base: Settings | str | PathLike[str] | None, /, **values: Any) -> Settings:
+    """Settings from a model, a file or the defaults, with `values` laid over them."""
+    if base is None:
+        return Settings.checked(**values)
+    settings = base if isinstance(base, Settings) else read_settings(base)
+    return settings.changed(**values) if values else settings
+
+
+def write_settings(settings: Settings, path: str | PathLike[str]) -> None:
+    """Write a file that `read_settings` reads back."""
+    with atomic_path(Path(path)) as partial:
+        partial.write_text(settings_toml(settings), encoding="utf-8")
+
+
+def settings_toml(settings: Settings) -> str:
+    """The settings that differ from the defaults, as the text of a settings file."""
+    plain, tables = [], []
+    for name, value in settings.model_dump(exclude_defaults=True).items():
+        if value and isinstance(value, tuple | list) and isinstance(value[0], dict):
+            for table in value:
+                tables += ["", f"[[{name}]]", *_pairs(table)]
+        else:
+            plain += _pairs({name: value})
+    return "\n".join(plain + tables).lstrip("\n") + "\n"
+
+
+def _pairs(table: dict[str, Any]) -> list[str]:
+    return [
+        f"{name if re.fullmatch('[A-Za-z0-9_-]+', name) else _spell(name)} = {_spell(value)}"
+        for name, value in table.items()
+        if value is not None
+    ]
+
+
+def _spell(value: Any) -> str:
+    match value:
+        case float():
+            return repr(value).removesuffix(".0")
+        case datetime():
+            return value.isoformat()
+        case Path():
+            return _spell(value.expanduser().absolute().as_posix())
+        case tuple() | list():
+            return f"[{', '.join(map(_spell, value))}]"
+        case dict():
+            return f"{{ {', '.join(_pairs(value))} }}"
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

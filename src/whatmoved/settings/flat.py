@@ -1,0 +1,13 @@
+"""Every setting in one flat model."""
+
+from whatmoved.settings.detection import DetectionSettings
+from whatmoved.settings.scanning import BatchSettings, OutputSettings, ReadingSettings
+
+
+class Settings(
+    BatchSettings,
+    OutputSettings,
+    ReadingSettings,
+    DetectionSettings,
+):
+    """Every setting, under the name that keywords, options and the settings file share."""

@@ -1,0 +1,60 @@
+"""Times as people type and read them."""
+
+import re
+from datetime import datetime, time, timedelta
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+_NUMBER = r"(\d+(?:\.\d*)?|\.\d+)"
+_TIMECODE = re.compile(r"(?:(\d+):(?=[0-5]?\d:))?(\d+):([0-5]?\d(?:\.\d*)?)")
+_WITH_UNITS = re.compile(rf"(?:{_NUMBER} ?h ?)?(?:{_NUMBER} ?m(?:in)? ?)?(?:{_NUMBER} ?s?)?")
+
+
+def parse_seconds(value: Any) -> Any:
+    """Seconds from `90`, `"1:30"`, `"00:01:30.0"`, `"1m30s"`, a `time` or a `timedelta`."""
+    if isinstance(value, timedelta):
+        return value.total_seconds()
+    if isinstance(value, time):
+        value = value.isoformat()
+    if not isinstance(value, str):
+        return value
+    text = value.strip().lower()
+    if text in ("inf", "infinity"):
+        return float(text)
+    match = _TIMECODE.fullmatch(text) or _WITH_UNITS.fullmatch(text)
+    if not (match and text):
+        raise ValueError(f"{value[:60]!r} is not a time: write 90, 1:30, 00:01:30 or 1m30s")
+    hours, minutes, seconds = (float(part or 0) for part in match.groups())
+    return hours * 3600 + minutes * 60 + seconds
+
+
+def parse_clock(value: Any) -> Any:
+    """A wall-clock time from year-first text, the one order that cannot be misread."""
+    if isinstance(value, int | float):
+        value = str(value)
+    if not isinstance(value, str):
+        return value
+    try:
+        return datetime.fromisoformat(value.strip())
+    except ValueError:
+        raise ValueError(
+            f"{value[:60]!r} is not a date and time: write 2025-03-31 14:05:00,"
+            " with an offset such as +02:00 if you like"
+        ) from None
+
+
+def timecode(seconds: float, *, decimals: int = 1) -> str:
+    """`H:MM:SS.s`, which `parse_seconds` reads back."""
+    minutes, rest = divmod(round(seconds, decimals), 60)
+    hours, minutes = divmod(int(minutes), 60)
+    return f"{hours}:{minutes:02}:{rest:0{decimals + 3 if decimals else 2}.{decimals}f}"
+
+
+def clock_time(started_at: datetime, seconds: float) -> str:
+    """The wall-clock time, in ISO 8601, `seconds` into a recording."""
+    return (started_at + timedelta(seconds=seconds)).isoformat(timespec="milliseconds")
+
+
+Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False), BeforeValidator(parse_seconds)]
+Clock = Annotated[datetime, BeforeValidator(parse_clock)]
