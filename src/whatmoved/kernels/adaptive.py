@@ -1,0 +1,183 @@
+"""The adaptive mixture's update (Zivkovic 2004), with the choices that OpenCV's MOG2 makes."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whatmoved.kernels.compiler import inlined, kernel
+from whatmoved.kernels.lanes import (
+    Flags,
+    Lanes,
+    all_of,
+    any_of,
+    clip,
+    no_flags,
+    spread,
+    total,
+    where,
+)
+from whatmoved.kernels.memory import WIDTH, Channels, load, load_pixels, prefetch, store
+from whatmoved.kernels.mixture import Bytes, Floats, load_shape, store_shape, swap
+
+_AHEAD = 12
+"""How many groups ahead memory is asked for."""
+
+
+@kernel
+def update_adaptive(
+    first: int,
+    last: int,
+    pixels: NDArray[Any],
+    channels: Channels,
+    weights: Floats,
+    shapes: Floats,
+    counts: Bytes,
+    mask: Bytes,
+    rule: Floats,
+) -> None:
+    """Label groups `first` to `last` in `mask`, and learn from them.
+
+    `rule` holds the numbers unpacked below; `near` and `match` are squared distances in variances.
+    """
+    rate, prior, near, match, share, initial, least, most, darkest, shadow_label = rule
+    ranks, groups = weights.shape[:2]
+    keep, decay = np.float32(1) - rate, rate * prior
+    lone_step = rate / (keep - decay + rate)
+    for group in range(first, last):
+        value = load_pixels(pixels, group * WIDTH * len(channels), channels)
+        count = np.int64(counts[group])
+        _fetch_ahead(weights, shapes, counts, min(group + _AHEAD, groups - 1), channels)
+
+        if count == 1 and match <= near:  # A lone component's weight stays 1: leave it unread.
+            variance, mean = load_shape(shapes, group, channels)
+            offset = value - mean
+            distance = total(offset * offset)
+            if all_of(distance < match * variance):
+                variance = clip(variance + lone_step * (distance - variance), least, most)
+                store_shape(shapes, group, channels, variance, mean + lone_step * offset)
+                store(mask, group * WIDTH, 0)
+                continue
+
+        matched = background = overtaken = no_flags()
+        weight_sum, previous = spread(0), spread(np.inf)
+        for rank in range(count):
+            slot = rank * groups + group
+            weight = load(weights, slot * WIDTH)
+            candidate = (weight > 0) & ~matched
+            weight = weight * keep - decay
+            if any_of(candidate):
+                variance, mean = load_shape(shapes, slot, channels)
+                offset = value - mean
+                distance = total(offset * offset)
+                background |= candidate & (weight_sum < share) & (distance < near * variance)
+                fits = candidate & (distance < match * variance)
+                weight = where(fits, weight + rate, weight)
+                step = where(fits, rate / weight, 0)
+                variance = clip(variance + step * (distance - variance), least, most)
+                store_shape(shapes, slot, channels, variance, mean + step * offset)
+                matched |= fits
+            weight = where(weight < decay, 0, weight)
+            store(weights, slot * WIDTH, weight)
+            overtaken |= weight > previous
+            weight_sum, previous = weight_sum + weight, weight
+
+        if rate > 0:
+            scale = where(weight_sum > 0, where(matched, 1, keep) / weight_sum, 0)
+            for rank in range(count):
+                at = (rank * groups + group) * WIDTH
+                store(weights, at, load(weights, at) * scale)
+            if not all_of(matched):
+                count = min(count + 1, ranks)
+                weight = where(weight_sum > 0, rate, 1)
+                _add(weights, shapes, group, count, channels, ~matched, weight, initial, value)
+            if any_of(overtaken | ~matched):
+                _sort(weights, shapes, group, count, channels)
+            while count > 1 and not any_of(
+                load(weights, ((count - 1) * groups + group) * WIDTH) > 0
+            ):
+                count -= 1
+            counts[group] = count
+
+        label = where(background, 0, 255)
+        if shadow_label >= 0 and not all_of(background):
+            shaded = _shadows(
+                weights, shapes, group, count, channels, ~background, value, near, share, darkest
+            )
+            label = where(shaded, shadow_label, label)
+        store(mask, group * WIDTH, label)
+
+
+@inlined
+def _fetch_ahead(
+    weights: Floats, shapes: Floats, counts: Bytes, group: int, channels: Channels
+) -> None:
+    groups, fields = len(counts), 1 + len(channels)
+    for rank in range(counts[group]):
+        slot = rank * groups + group
+        prefetch(weights, slot * WIDTH)
+        for field in range(fields):
+            prefetch(shapes, (slot * fields + field) * WIDTH)
+
+
+@inlined
+def _add(
+    weights: Floats,
+    shapes: Floats,
+    group: int,
+    count: int,
+    channels: Channels,
+    waiting: Flags,
+    new_weight: Lanes,
+    new_variance: float,
+    new_mean: Lanes,
+) -> None:
+    """Put a new component in the last rank in use, over the lightest if there is no room."""
+    slot = (count - 1) * weights.shape[1] + group
+    store(weights, slot * WIDTH, where(waiting, new_weight, load(weights, slot * WIDTH)))
+    variance, mean = load_shape(shapes, slot, channels)
+    variance, mean = where(waiting, new_variance, variance), where(waiting, new_mean, mean)
+    store_shape(shapes, slot, channels, variance, mean)
+
+
+@inlined
+def _sort(weights: Floats, shapes: Floats, group: int, count: int, channels: Channels) -> None:
+    """Restore rank order. Only one component a pixel has gained, so one pass upwards is enough."""
+    groups = weights.shape[1]
+    for rank in range(count - 1, 0, -1):
+        lower = rank * groups + group
+        rises = load(weights, lower * WIDTH) > load(weights, (lower - groups) * WIDTH)
+        if any_of(rises):
+            swap(weights, shapes, lower - groups, lower, channels, rises)
+
+
+@inlined
+def _shadows(
+    weights: Floats,
+    shapes: Floats,
+    group: int,
+    count: int,
+    channels: Channels,
+    undecided: Flags,
+    value: Lanes,
+    near: float,
+    share: float,
+    darkest: float,
+) -> Flags:
+    """Lanes whose value is a dimmed copy of a background component (Prati et al. 2003)."""
+    shaded, weight_sum = no_flags(), spread(0)
+    for rank in range(count):
+        slot = rank * weights.shape[1] + group
+        weight = load(weights, slot * WIDTH)
+        variance, mean = load_shape(shapes, slot, channels)
+        along, length = total(value * mean), total(mean * mean)
+        undecided &= (weight > 0) & (length > 0)
+        dimming = along / length
+        offset = dimming * mean - value
+        fits = total(offset * offset) < near * variance * dimming * dimming
+        shaded |= undecided & fits & (along <= length) & (along >= darkest * length)
+        weight_sum += weight
+        undecided &= ~shaded & (weight_sum <= share)
+        if not any_of(undecided):
+            break
+    return shaded

@@ -1,0 +1,91 @@
+"""How a mixture lies in memory, and the steps that every mixture model shares.
+
+Pixels are taken in groups of 16. Components are kept in rank order, each rank in its own stretch
+of memory, so that a group reads only the ranks that it uses.
+"""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whatmoved.kernels.compiler import inlined
+from whatmoved.kernels.lanes import Flags, Lanes, where
+from whatmoved.kernels.memory import WIDTH, Channels, aligned_zeros, load, load_planes, store
+
+Floats = NDArray[np.float32]
+Bytes = NDArray[np.uint8]
+
+
+class Components(NamedTuple):
+    """Every pixel's Gaussians.
+
+    Attributes:
+        weights: Ranks × groups × 16. An unused component has weight 0.
+        shapes: Ranks × groups × (1 + channels) × 16: the variance, then the mean.
+        counts: For each group, how many ranks any of its pixels uses.
+    """
+
+    weights: Floats
+    shapes: Floats
+    counts: Bytes
+
+    @classmethod
+    def empty(cls, ranks: int, pixels: int, channels: int) -> "Components":
+        groups = -(-pixels // WIDTH)
+        shapes = aligned_zeros((ranks, groups, 1 + channels, WIDTH))
+        return cls(aligned_zeros((ranks, groups, WIDTH)), shapes, np.zeros(groups, np.uint8))
+
+    def fill(self, state: Mapping[str, NDArray[Any]]) -> None:
+        """Copy saved arrays in, refusing any that would lead a kernel outside its memory."""
+        for name, array in self._asdict().items():
+            if state[name].shape != array.shape:
+                raise ValueError(f"{name} has shape {state[name].shape}, not {array.shape}")
+            array[...] = state[name]
+        if self.counts.max() > len(self.weights):
+            raise ValueError("it counts more components than it holds")
+
+
+def whole_groups(image: NDArray[Any]) -> NDArray[Any]:
+    """The image's numbers in one read-only row, padded to a whole number of groups."""
+    spare = -(image.shape[0] * image.shape[1]) % WIDTH
+    row = image.ravel()
+    if spare:
+        row = np.concatenate([row, np.zeros(spare * image[0, 0].size, row.dtype)])
+    row.flags.writeable = False  # One type, and so one compilation, for every caller's array.
+    return row
+
+
+@inlined
+def load_shape(shapes: Floats, slot: int, channels: Channels) -> tuple[Lanes, Lanes]:
+    """The variance and mean in a slot, which is rank × groups + group."""
+    at = slot * (1 + len(channels)) * WIDTH
+    return load(shapes, at), load_planes(shapes, at + WIDTH, channels)
+
+
+@inlined
+def store_shape(
+    shapes: Floats, slot: int, channels: Channels, variance: Lanes, mean: Lanes
+) -> None:
+    at = slot * (1 + len(channels)) * WIDTH
+    store(shapes, at, variance)
+    store(shapes, at + WIDTH, mean)
+
+
+@inlined
+def swap(
+    weights: Floats, shapes: Floats, upper: int, lower: int, channels: Channels, lanes: Flags
+) -> None:
+    """Exchange two slots' components in the given lanes."""
+    _exchange(weights, upper * WIDTH, lower * WIDTH, lanes)
+    fields = 1 + len(channels)
+    for field in range(fields):
+        _exchange(shapes, (upper * fields + field) * WIDTH, (lower * fields + field) * WIDTH, lanes)
+
+
+@inlined
+def _exchange(array: Floats, here: int, there: int, lanes: Flags) -> None:
+    mine, theirs = load(array, here), load(array, there)
+    store(array, here, where(lanes, theirs, mine))
+    store(array, there, where(lanes, mine, theirs))
