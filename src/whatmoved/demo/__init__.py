@@ -1,0 +1,1 @@
+"""A generated street with known answers."""
