@@ -1,0 +1,171 @@
+"""What happened over time. Times are seconds from the first frame; places are source pixels."""
+
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whatmoved.records.moment import Box
+
+Direction = Literal["forward", "backward"]
+
+Counts = dict[str, dict[Direction, int]]
+"""Crossings by line name and direction."""
+
+
+@dataclass(frozen=True, slots=True)
+class EventStarted:
+    """An event has just reached its minimum length. The `Event` with this id follows at its end."""
+
+    kind: ClassVar = "event_started"
+
+    id: int
+    start: float
+    zone: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """A span of time with objects in it.
+
+    Attributes:
+        id: Counts from 1, over all zones.
+        end: When its last frame stops showing.
+        zone: The zone's name, or None when the whole picture is watched.
+        objects: The ids of the objects behind it, as in `Track.id`; the first 10,000.
+        object_count: How many there were in all.
+        best_time: When the most was in view, clear of the picture's edge: the frame to show.
+        best_index: That frame's number.
+        best_boxes: The objects' boxes in that frame.
+    """
+
+    kind: ClassVar = "event"
+
+    id: int
+    start: float
+    end: float
+    zone: str | None = None
+    objects: tuple[int, ...] = ()
+    object_count: int = 0
+    best_time: float = 0.0
+    best_index: int = 0
+    best_boxes: tuple[Box, ...] = ()
+
+    @property
+    def duration(self) -> float:
+        return self.end - self.start
+
+    @property
+    def size(self) -> int:
+        """The longest side of a box in the best frame, in pixels."""
+        return max((max(x2 - x1, y2 - y1) for x1, y1, x2, y2 in self.best_boxes), default=0)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Track:
+    """One object from its first sighting to its last.
+
+    A track has one sample a frame, up to 4,096. A longer one is thinned evenly to stay below that.
+
+    Attributes:
+        id: As in `MovingObject.id`.
+        times: N times.
+        boxes: N × 4: x1, y1, x2, y2.
+        size: The median width and height of its box, in `unit`.
+        distance: How far it travelled, in `unit`, with the jitter of its box left out.
+        unit: "px", or "m" when the settings give a scale or ground points.
+    """
+
+    kind: ClassVar = "track"
+
+    id: int
+    times: NDArray[np.float64] = field(repr=False)
+    boxes: NDArray[np.int32] = field(repr=False)
+    size: tuple[float, float]
+    distance: float
+    unit: Literal["px", "m"] = "px"
+
+    @property
+    def start(self) -> float:
+        return float(self.times[0])
+
+    @property
+    def end(self) -> float:
+        return float(self.times[-1])
+
+    @property
+    def duration(self) -> float:
+        return self.end - self.start
+
+    @property
+    def path(self) -> NDArray[np.float64]:
+        """N × 2: the centre of each box, in pixels."""
+        return (self.boxes[:, :2] + self.boxes[:, 2:]) / 2
+
+    @property
+    def speed(self) -> float:
+        """Its mean speed, in `unit` a second."""
+        return self.distance / self.duration if self.duration else 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Crossing:
+    """An object crossed a line, at a time and point interpolated between two frames."""
+
+    kind: ClassVar = "crossing"
+
+    time: float
+    line: str
+    direction: Direction
+    track: int
+    point: tuple[float, float]
+
+
+@dataclass(frozen=True, slots=True)
+class ZoneVisit:
+    """One stay of one object in a zone.
+
+    Attributes:
+        entered: It came in from outside; False if it was first seen inside.
+        exited: It went out again; False if it was last seen inside.
+    """
+
+    kind: ClassVar = "visit"
+
+    zone: str
+    track: int
+    start: float
+    end: float
+    entered: bool
+    exited: bool
+
+    @property
+    def dwell(self) -> float:
+        """Seconds spent inside."""
+        return self.end - self.start
+
+
+@dataclass(slots=True)
+class ZoneTotals:
+    """One zone's finished visits, summed. `dwell` is in seconds."""
+
+    visits: int = 0
+    entries: int = 0
+    exits: int = 0
+    dwell: float = 0.0
+
+
+@dataclass(slots=True)
+class IntervalCount:
+    """One line's crossings from `start` up to `end`."""
+
+    line: str
+    start: float
+    end: float
+    forward: int = 0
+    backward: int = 0
+
+
+Happening = EventStarted | Event | Track | Crossing | ZoneVisit
+"""What `Activity` reports as soon as it is sure. Tell them apart by class, or by `kind`."""
