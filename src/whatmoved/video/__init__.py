@@ -1,0 +1,21 @@
+"""All use of PyAV: files, image folders, live streams, encoding and clips."""
+
+import os
+from pathlib import Path
+
+from whatmoved.video.file import VideoFile
+from whatmoved.video.images import ImageFolder
+from whatmoved.video.source import Recording, Source
+from whatmoved.video.writer import VideoWriter
+
+__all__ = ["Recording", "Source", "VideoWriter", "open_source"]
+
+
+def open_source(path: str | os.PathLike[str], *, fps: float | None = None) -> Recording:
+    """Open a video file or a folder of images, or raise an `InputError` that says why not.
+
+    Args:
+        fps: The frame rate of an input that has no timestamps: images or a raw stream.
+    """
+    kind = ImageFolder if os.path.isdir(path) else VideoFile  # noqa: PTH112 - never raises
+    return kind(Path(path), fps=fps)

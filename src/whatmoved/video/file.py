@@ -1,0 +1,143 @@
+"""A video file as a source."""
+
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import contextmanager
+from math import inf
+from pathlib import Path
+
+from whatmoved.errors import InputError
+from whatmoved.records.picture import MAX_PIXELS, Frame, Picture
+from whatmoved.video import header
+from whatmoved.video.container import check_size, open_video
+from whatmoved.video.decoder import Decoder
+from whatmoved.video.gaps import MIN_PAUSE, GapKeeper, clock
+from whatmoved.video.packets import Packet, PacketReader, is_raw
+from whatmoved.video.pictures import PictureMaker, layout
+from whatmoved.video.sampling import sample_frames
+from whatmoved.video.source import LOOK_AHEAD, Recording
+
+SLACK = 1e-6
+"""Seconds by which a frame's time may miss a requested time through rounding."""
+
+
+class VideoFile(Recording):
+    """Any video that FFmpeg can decode. Each reading opens the file anew."""
+
+    def __init__(self, path: Path, *, fps: float | None = None) -> None:
+        super().__init__(path)
+        with open_video(path) as (container, stream):
+            self.fps = header.frame_rate(container, stream, fps)
+            self.tick = float(stream.time_base)
+            self.codec = stream.codec_context.codec.canonical_name
+            self.bytes = container.size or 0
+            self._probe(PacketReader(container, stream, self.fps, self.warn))
+            self.promised = header.promised_length(container, stream)
+            self.duration = header.duration(container, stream)
+            self.frame_count = stream.frames or round((self.duration or 0) * self.fps) or None
+            self.started_at = header.start_time(container, self.origin * self.tick)
+            if is_raw(container) and fps is None and not header.states_rate(stream):
+                self.warn(f"the file has no timestamps; times assume {self.fps:g} frames/s")
+
+    def _probe(self, reader: PacketReader) -> None:
+        """Only a decoded frame tells the true size, the rotation and where time starts."""
+        stamps: list[int] = []
+
+        def noted(packets: Iterable[Packet]) -> Iterator[Packet]:
+            for packet in packets:
+                if not stamps and not packet.is_discard:
+                    stamps.append(packet.pts)
+                yield packet
+
+        first = next(self.decoder(reader, threads=1).decode(noted(reader.read())), None)
+        if first is None:
+            raise InputError(
+                f"{self.name}: no frame can be decoded; the video is damaged or encrypted, "
+                f"or its frames are past the limit of {MAX_PIXELS:,} pixels"
+            )
+        check_size(first.frame.width, first.frame.height, self.name)
+        self.pictures = PictureMaker(first.frame)
+        self.size = self.pictures.size
+        self.layout = layout(first.frame)
+        starts_late = stamps and (first.stamp - stamps[0]) * self.tick > MIN_PAUSE
+        self.origin = stamps[0] if starts_late else first.stamp
+
+    def time_of(self, stamp: int) -> float:
+        return round((stamp - self.origin) * self.tick, 9)
+
+    def stamp_of(self, time: float) -> int | None:
+        """What `PacketReader.read` takes to start at `time`."""
+        return self.origin + int((min(time, 1e9) + SLACK) / self.tick) if time > 0 else None
+
+    @contextmanager
+    def reader(self) -> Iterator[PacketReader]:
+        with open_video(self.path) as (container, stream):
+            yield PacketReader(container, stream, self.fps, self.warn)
+
+    @staticmethod
+    def decoder(reader: PacketReader, *, threads: int = 0) -> Decoder:
+        context = reader.stream.codec_context
+        return Decoder(context, in_decode_order=reader.in_decode_order, threads=threads)
+
+    def decode(self, start: float = 0.0, end: float | None = None) -> Generator[Frame, None, None]:
+        with self.reader() as reader:
+            time = None
+            for frame in self._frames(reader, start):
+                time = frame.time
+                if time >= (inf if end is None else end) - SLACK:
+                    break
+                if time >= start - SLACK:
+                    yield frame
+            else:
+                self.check_ending(reader, time)
+            for stamp in reader.jumps:
+                self.warn(f"the clock jumps at {clock(self.time_of(stamp))}; times carry on")
+
+    def _frames(self, reader: PacketReader, start: float) -> Iterator[Frame]:
+        decoder = self.decoder(reader)
+        gaps = GapKeeper(self.fps, self.warn, since=None if start > 0 else 0.0)
+        current, previous, index = self.layout, -inf, None
+        for frame, stamp, damaged in decoder.decode(reader.read(self.stamp_of(start))):
+            time = self.time_of(stamp)
+            time = previous = max(time if time > previous else previous + 0.25 / self.fps, 0.0)
+            if index is None:
+                index = round(time * self.fps) if reader.skipped is None else reader.skipped
+            else:
+                index += 1
+            if not gaps.admit(time, keyframe=frame.key_frame, damaged=damaged):
+                continue
+            changed = layout(frame) != current
+            if changed:
+                width, height, form, _ = current = layout(frame)
+                self.warn(
+                    f"the picture changes to {width}×{height} {form} at {clock(time)}; "
+                    f"coordinates stay those of {self.size[0]}×{self.size[1]}"
+                )
+            yield Frame(self.pictures(frame), time, index, gaps.take_jump() or changed)
+        gaps.finish(failed=decoder.unplaced_errors)
+
+    def check_ending(self, reader: PacketReader, last: float | None) -> None:
+        """Demuxers take much damage for the end of the file, so check that it really was."""
+        if last is None:
+            return
+        promised, seen = self.promised, last
+        if promised is None and self.duration and not reader.may_jump:
+            promised, seen = self.duration, max(last, reader.reached - self.origin * self.tick)
+        index_bytes = 16_384 + 100 * (self.frame_count or 0) * (not reader.may_jump)
+        unread = self.bytes - reader.furthest
+        if promised is not None and promised - seen > max(
+            MIN_PAUSE, 3 / self.fps, reader.last_length
+        ):
+            self.warn(f"cut off: the frames end at {clock(last)} of {clock(promised)}")
+        elif reader.furthest and unread > index_bytes + self.bytes / 20:
+            self.warn(
+                f"the frames end at {clock(last)}; "
+                f"the last {unread / self.bytes:.0%} of the file holds none that can be read"
+            )
+
+    def sample(self, count: int, start: float = 0.0, end: float | None = None) -> list[Picture]:
+        end = min(inf if end is None else end, self.duration or inf, start + LOOK_AHEAD)
+        if end <= start:  # The header understates the length.
+            end = start + LOOK_AHEAD
+        with self.reader() as reader:
+            frames = sample_frames(self, reader, count, start, end)
+            return [self.pictures(frame) for frame in frames]

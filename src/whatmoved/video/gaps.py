@@ -1,0 +1,85 @@
+"""Deciding which frames to trust after damage, and reporting what was not seen."""
+
+from collections import deque
+from math import inf
+
+from whatmoved.video.packets import Warn
+
+MAX_WAIT = 2.0
+"""Seconds of damaged picture that may be passed over while waiting for a keyframe."""
+
+MIN_WAIT = 0.2
+MIN_PAUSE = 0.5
+"""A longer step between frames is a gap, if it is also several times the recent steps."""
+
+
+def clock(seconds: float) -> str:
+    """A time for a message: seconds, with hours and minutes beside them once they help."""
+    minutes, rest = divmod(int(seconds), 60)
+    return f"{seconds:.2f} s" + (f" ({minutes // 60}:{minutes % 60:02}:{rest:02})" * (minutes > 0))
+
+
+class GapKeeper:
+    """Follows one reading of a file, frame by frame.
+
+    Damage stays in the picture until the next keyframe. If that is due soon, the frames between
+    are passed over. Otherwise scanning goes on, and both the damage and its healing are marked as
+    jumps, so that neither is taken for movement.
+    """
+
+    def __init__(self, fps: float, warn: Warn, *, since: float | None = None) -> None:
+        self._warn = warn
+        self._steps = deque([1 / fps], maxlen=8)
+        self._previous = since
+        self._keyframes = deque([-inf, -inf], maxlen=2)
+        self._damaged_at: float | None = None
+        self._wait_until = -inf
+        self._was_damaged = self._scarred = self._jumped = False
+
+    def admit(self, time: float, *, keyframe: bool, damaged: bool) -> bool:
+        """Whether this frame should be scanned."""
+        paused = self._note_step(time)
+        if damaged and (paused or not self._was_damaged) and self._damaged_at is None:
+            self._damaged_at, self._scarred = time, True
+            due = 2 * self._keyframes[1] - self._keyframes[0]
+            self._wait_until = time + (
+                MAX_WAIT if time - MIN_WAIT < due < time + MAX_WAIT else MIN_WAIT
+            )
+        self._was_damaged = damaged
+        if keyframe:
+            self._keyframes.append(time)
+        healed = keyframe and not damaged
+        if self._damaged_at is not None:
+            limit = self._damaged_at + MAX_WAIT if damaged else self._wait_until
+            if time < limit and not healed:
+                return False
+            self._warn(f"damaged from {clock(self._damaged_at)} to {clock(time)}; not scanned")
+            self._damaged_at, self._jumped = None, True
+        if healed and self._scarred:
+            self._scarred, self._jumped = False, True
+        return True
+
+    def take_jump(self) -> bool:
+        """Whether the picture may have jumped since the frame admitted before."""
+        jumped, self._jumped = self._jumped, False
+        return jumped
+
+    def finish(self, *, failed: bool) -> None:
+        """The reading is over; `failed` if its last packets gave no frame."""
+        since = self._damaged_at if self._damaged_at is not None or not failed else self._previous
+        if since is not None:
+            self._warn(f"damaged or cut off from {clock(since)}; the rest was not scanned")
+
+    def _note_step(self, time: float) -> bool:
+        previous, self._previous = self._previous, time
+        if previous is None:
+            return False
+        step = time - previous
+        paused = step > MIN_PAUSE and step > 3.5 * max(self._steps)
+        if paused:
+            self._jumped = self._scarred = True
+            if self._damaged_at is None:
+                self._warn(f"no frames from {clock(previous)} to {clock(time)}")
+        if step > 0:
+            self._steps.append(step)
+        return paused

@@ -1,0 +1,58 @@
+"""Telling videos, images and strays apart by name, and putting them in order."""
+
+import os
+import re
+from collections import Counter
+from pathlib import Path
+
+from whatmoved.errors import InputError
+
+IMAGE_ENDINGS = frozenset(
+    ".bmp .jp2 .jpe .jpeg .jpg .pbm .pgm .png .pnm .ppm .tif .tiff .webp".split()
+)
+VIDEO_ENDINGS = frozenset(
+    """.264 .265 .3g2 .3gp .apng .asf .av1 .avc .avi .dav .dhav .divx .dv .f4v .flv .gif .h264 .h265
+    .hevc .ifv .ivf .m1v .m2t .m2ts .m2v .m4v .mjpeg .mjpg .mk3d .mkv .mod .mov .mp4 .mpe .mpeg .mpg
+    .mts .mxf .mxg .nut .obu .ogv .ps .qt .rm .rmvb .tod .trp .ts .vob .webm .wmv .wtv .y4m""".split()
+)
+NUMBER = re.compile(r"(\d{1,100})")
+
+
+def natural_key(name: str) -> tuple[list[str | int], str]:
+    """Sorts `frame2` before `Frame10`."""
+    parts = NUMBER.split(name.casefold())
+    return [int(part) if i % 2 else part for i, part in enumerate(parts)], name
+
+
+def entries(folder: Path) -> list[os.DirEntry[str]]:
+    """What a folder holds, in natural order, hidden files left out."""
+    try:
+        with os.scandir(folder) as found:
+            visible = [entry for entry in found if not entry.name.startswith(".")]
+    except OSError as error:
+        raise InputError(f"{folder}: {(error.strerror or 'cannot be read').lower()}") from None
+    return sorted(visible, key=lambda entry: natural_key(entry.name))
+
+
+def ending(name: str) -> str:
+    return name[name.rfind(".") :].lower()
+
+
+def image_sequence(folder: Path) -> tuple[list[Path], list[Path]]:
+    """A folder's frames in order, and its stray images.
+
+    Among numbered frames, an image with no number, such as `background.png`, is a stray. So is a
+    lone one that is named unlike the rest.
+    """
+    images = [
+        folder / entry.name
+        for entry in entries(folder)
+        if ending(entry.name) in IMAGE_ENDINGS and entry.is_file()
+    ]
+    shapes = {image: NUMBER.sub("/", image.stem.casefold()) for image in images}
+    counts = Counter(shapes.values())
+    regular = {shape for shape, count in counts.items() if count > 1 and "/" in shape}
+    if sum(counts[shape] for shape in regular) * 2 <= len(images):
+        return images, []
+    frames = [image for image in images if shapes[image] in regular]
+    return frames, [image for image in images if shapes[image] not in regular]

@@ -1,0 +1,139 @@
+"""Decoded frames as upright pictures of one size and format, converted only on demand."""
+
+import struct
+import threading
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from av import VideoFrame
+from av.video.plane import VideoPlane
+from av.video.reformatter import ColorRange, VideoReformatter
+
+from whatmoved.records.picture import Image, Size, YuvPlanes
+
+PLANAR = {f"yuv{j}{layout}p" for j in ("", "j") for layout in (420, 422, 444)}
+
+_local = threading.local()
+
+
+def reformat(frame: VideoFrame, job: str, **options: Any) -> VideoFrame:
+    """`frame.reformat`, through a scaler that each thread sets up once for each kind of job."""
+    scaler: VideoReformatter | None = getattr(_local, job, None)
+    if scaler is None:
+        setattr(_local, job, scaler := VideoReformatter())
+    return scaler.reformat(frame, threads=1, **options)
+
+
+class Orientation(NamedTuple):
+    """The steps, in order, that turn a stored picture upright."""
+
+    transpose: bool = False
+    flip_x: bool = False
+    flip_y: bool = False
+
+    @classmethod
+    def of(cls, frame: VideoFrame) -> Self:
+        """Read the display matrix, which holds a video's rotation or an image's EXIF tag."""
+        matrix = frame.side_data.get("DISPLAYMATRIX")
+        if matrix is None:
+            return cls()
+        a, b, _, c, d = struct.unpack_from("5i", bytes(matrix))
+        return cls(True, c < 0, b < 0) if abs(b) > abs(a) else cls(False, a < 0, d < 0)
+
+    def size(self, width: int, height: int) -> Size:
+        return (height, width) if self.transpose else (width, height)
+
+    def apply(self, pixels: Image) -> Image:
+        if not any(self):
+            return pixels
+        import cv2
+
+        if self.transpose:
+            pixels = cv2.transpose(pixels)
+        if self.flip_x or self.flip_y:
+            pixels = cv2.flip(pixels, int(self.flip_x) if self.flip_x != self.flip_y else -1)
+        return pixels
+
+
+class DecodedPicture:
+    """A `Picture` that keeps the decoder's frame."""
+
+    __slots__ = ("_array", "_planes", "frame", "orientation", "size")
+
+    def __init__(self, frame: VideoFrame, orientation: Orientation) -> None:
+        self.frame = frame
+        self.orientation = orientation
+        self.size = orientation.size(frame.width, frame.height)
+        self._array: Image | None = None
+        self._planes: YuvPlanes | None = None
+
+    def array(self) -> Image:
+        if self._array is None:
+            frame = self.frame
+            if frame.format.name in PLANAR:
+                pixels = np.ascontiguousarray(reformat(frame, "bgr", format="bgr24").to_ndarray())
+            else:  # A copy, since users draw on it and the decoder may still refer to the frame.
+                pixels = frame.to_ndarray().copy()
+            self._array = self.orientation.apply(pixels)
+        return self._array
+
+    def planes(self) -> YuvPlanes | None:
+        if self._planes is None and self.frame.format.name in PLANAR:
+            y, u, v = (self.orientation.apply(_view(plane)) for plane in self.frame.planes)
+            self._planes = YuvPlanes(y, u, v, is_full_range(self.frame))
+        return self._planes
+
+
+class PictureMaker:
+    """Turns frames into pictures with the size and format of `first`, whatever they have."""
+
+    def __init__(self, first: VideoFrame) -> None:
+        self.orientation = Orientation.of(first)
+        self.size = self.orientation.size(first.width, first.height)
+        self.format = _working_format(first)
+        self.full_range = is_full_range(first)
+
+    def __call__(self, frame: VideoFrame, orientation: Orientation | None = None) -> DecodedPicture:
+        orientation = self.orientation if orientation is None else orientation
+        width, height = orientation.size(*self.size)
+        wanted = (width, height, self.format, self.full_range)
+        if layout(frame) != wanted:
+            options: dict[str, Any] = {"width": width, "height": height, "format": self.format}
+            if self.format in PLANAR:
+                options["src_color_range"] = _range(is_full_range(frame))
+                options["dst_color_range"] = _range(self.full_range)
+            frame = reformat(frame, "conform", **options)
+        return DecodedPicture(frame, orientation)
+
+
+def layout(frame: VideoFrame) -> tuple[int, int, str, bool]:
+    """Width, height, pixel format, and whether levels span the full range."""
+    return frame.width, frame.height, frame.format.name, is_full_range(frame)
+
+
+def is_full_range(frame: VideoFrame) -> bool:
+    return frame.color_range == ColorRange.JPEG or frame.format.name.startswith("yuvj")
+
+
+def _range(full: bool) -> ColorRange:
+    return ColorRange.JPEG if full else ColorRange.MPEG
+
+
+def _working_format(frame: VideoFrame) -> str:
+    """Deep grey and RGB stay deep, since thermal and raw data fill only a narrow band."""
+    form = frame.format
+    deep = form.components[0].bits > 8
+    if form.name in PLANAR:
+        return form.name
+    if form.is_rgb or form.has_palette:
+        return "bgr48le" if deep else "bgr24"
+    if len(form.components) < 3:
+        return "gray16le" if deep else "gray"
+    return "yuv420p"
+
+
+def _view(plane: VideoPlane) -> Image:
+    rows = np.frombuffer(plane, np.uint8, plane.height * plane.line_size)  # type: ignore[call-overload]
+    view: Image = rows.reshape(plane.height, plane.line_size)[:, : plane.width]
+    view.flags.writeable = False  # Later frames are predicted from this memory.
+    return view

@@ -1,0 +1,80 @@
+"""Drawing a few pictures from across a span while decoding as little as will do."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+from av import VideoFrame
+
+from whatmoved.video.packets import Packet, PacketReader
+
+if TYPE_CHECKING:
+    from whatmoved.video.file import VideoFile
+
+Item = TypeVar("Item")
+
+ENOUGH_KEYFRAMES = 5
+KEYFRAME_PIXELS = 20_000_000
+"""Keyframes are slow to decode: past this many pixels, fewer are taken."""
+
+RUN_PIXELS = (20_000_000, 100_000_000)
+"""The least and the most to decode where keyframes are too few; else a quarter of the span."""
+
+MAX_BYTES = 1 << 26
+
+
+def spread(items: Sequence[Item], count: int) -> list[Item]:
+    """Up to `count` evenly spaced items, the first and the last among them."""
+    if len(items) <= count:
+        return list(items)
+    return [items[i * (len(items) - 1) // max(count - 1, 1)] for i in range(count)]
+
+
+def sample_frames(
+    file: "VideoFile", reader: PacketReader, count: int, start: float, end: float
+) -> Iterator[VideoFrame]:
+    """Keyframes where there are enough; otherwise frames from a short run after each."""
+    if count < 1:
+        return
+    pixels = file.size[0] * file.size[1]
+    if file.duration and file.bytes:
+        end = min(end, start + MAX_BYTES * file.duration / file.bytes)
+    share = (end - start) * file.fps * pixels / 4
+    budget = max(int(min(max(share, RUN_PIXELS[0]), RUN_PIXELS[1]) / pixels), 1)
+    keyframes = min(count, max(ENOUGH_KEYFRAMES, KEYFRAME_PIXELS // pixels))
+    runs = _runs(file, reader, start, end, (end - start) / keyframes, budget)
+    decoder = file.decoder(reader)
+    if len(runs) >= min(ENOUGH_KEYFRAMES, count):
+        runs = [[run[0] for run in spread(runs, keyframes)]] if _are_apart(file) else runs
+    for run in runs:
+        run = run[: max(budget // len(runs), keyframes if len(runs) == 1 else 1)]
+        inside = sorted(each.pts for each in run if start <= file.time_of(each.pts) < end)
+        wanted = set(spread(inside, max(count // len(runs), 1)))
+        for frame, stamp, damaged in decoder.decode(run):
+            if stamp in wanted and not damaged:
+                yield frame
+
+
+def _are_apart(file: "VideoFile") -> bool:
+    """Whether keyframes can be decoded one after another with the frames between left out."""
+    return file.codec != "hevc"
+
+
+def _runs(
+    file: "VideoFile", reader: PacketReader, start: float, end: float, spacing: float, length: int
+) -> list[list[Packet]]:
+    """Up to `length` packets from each of some keyframes, about `spacing` seconds apart."""
+    runs: list[list[Packet]] = []
+    due, size = -1.0, 0
+    for packet in reader.read(file.stamp_of(start)):
+        time = file.time_of(packet.pts)
+        size += packet.size
+        if (time >= end and (packet.is_keyframe or time >= end + 1)) or size > 2 * MAX_BYTES:
+            break
+        if not runs or (packet.is_keyframe and due <= time):
+            runs.append([])
+            due = start + (max(time - start, 0) // spacing + 1) * spacing
+            if len(runs) == ENOUGH_KEYFRAMES:
+                runs, length = [run[:1] for run in runs], 1
+        if len(runs[-1]) < length:
+            runs[-1].append(packet)
+    return runs
