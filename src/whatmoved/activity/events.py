@@ -71,12 +71,9 @@ class EventFinder:
         """Take the objects of a frame that shows for `step` seconds."""
         self.is_best = False
         time, happenings = moment.time, []
-        burst = self._burst
-        if burst and (not objects or time - burst.end > self._gap + step):
-            # One missed frame does not break a burst that has more than one frame behind it.
-            if burst.frames < 2 or time - burst.end > step / 2 or moment.scene_changed:
-                burst = self._burst = None
-        if self._span and not burst:
+        if self._burst and not objects and not self._may_resume(self._burst, moment, step):
+            self._burst = None
+        if self._span and not self._burst:
             allowed = self._gap + (step if objects and self._moving else 0)
             if time - self._span.end > allowed or (moment.scene_changed and not self._announced):
                 happenings = self.finish()
@@ -98,6 +95,11 @@ class EventFinder:
         self._span = self._burst = None
         self._announced, self._moving = 0, False
         return [event] if event else []
+
+    @staticmethod
+    def _may_resume(burst: _Span, moment: Moment, step: float) -> bool:
+        """One missed frame does not break a burst that has more than one frame behind it."""
+        return burst.frames > 1 and moment.time - burst.end < step / 2 and not moment.scene_changed
 
     def _grow_burst(self, moment: Moment, objects: list[MovingObject], step: float) -> None:
         burst = self._burst = self._burst or _Span(moment.time, moment.time)
