@@ -26,10 +26,24 @@ class Mixture(ABC):
     """
 
     def __init__(self, components: int, rgb: bool) -> None:
-        require(components in range(1, 256), "components", "a whole number from 1 to 255")
-        self._ranks = int(components)
         self._intake = Intake(rgb=rgb)
         self.reset()
+        self.components = components
+
+    @property
+    def components(self) -> int:
+        """The most components that a pixel may use. Lowering it drops the last in rank."""
+        return self._ranks
+
+    @components.setter
+    def components(self, count: int) -> None:
+        require(count in range(1, 256), "components", "a whole number from 1 to 255")
+        self._ranks = int(count)
+        if old := self._components:
+            self._start(self._shape)
+            new, kept = self._learned(), min(self._ranks, len(old.weights))
+            new.weights[:kept], new.shapes[:kept] = old.weights[:kept], old.shapes[:kept]
+            np.minimum(old.counts, kept, out=new.counts)
 
     def reset(self) -> None:
         """Forget the scene."""
@@ -48,14 +62,22 @@ class Mixture(ABC):
         require(learning_rate is None or 0 <= learning_rate <= 1, "learning_rate", "from 0 to 1")
         return self.apply_raw(self._convert(frame), learning_rate)
 
-    def apply_raw(self, image: Image, learning_rate: float | None) -> Bytes:
-        """`apply` without checks or conversion, for uint8 or float32 of the model's own shape."""
+    def apply_raw(
+        self, image: Image, learning_rate: float | None, *, known: Bytes | None = None
+    ) -> Bytes:
+        """`apply` without checks or conversion, for uint8 or float32 of the model's own shape.
+
+        Pixels that are set in `known` are foreground, and are not learned.
+        """
         if self._components is None:
             self._start(image.shape)
             learning_rate = None
         height, width = image.shape[:2]
         components = self._learned()
         mask = np.empty(len(components.counts) * WIDTH, np.uint8)
+        if known is not None:
+            with components.sparing(np.flatnonzero(known)):
+                return np.where(known, np.uint8(255), self.apply_raw(image, learning_rate))
         kernel, rule = self._step(learning_rate)
         in_bands(
             kernel,

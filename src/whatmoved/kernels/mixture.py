@@ -4,7 +4,8 @@ Pixels are taken in groups of 16. Components are kept in rank order, each rank i
 of memory, so that a group reads only the ranks that it uses.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,6 +37,15 @@ class Components(NamedTuple):
         groups = -(-pixels // WIDTH)
         shapes = aligned_zeros((ranks, groups, 1 + channels, WIDTH))
         return cls(aligned_zeros((ranks, groups, WIDTH)), shapes, np.zeros(groups, np.uint8))
+
+    @contextmanager
+    def sparing(self, pixels: NDArray[np.intp]) -> Iterator[None]:
+        """Undo what the block does to the components of these pixels."""
+        group, lane = np.divmod(pixels, WIDTH)
+        saved = self.weights[:, group, lane], self.shapes[:, group, :, lane], self.counts[group]
+        yield
+        self.weights[:, group, lane], self.shapes[:, group, :, lane] = saved[:2]
+        self.counts[group] = np.maximum(self.counts[group], saved[2])
 
     def fill(self, state: Mapping[str, NDArray[Any]]) -> None:
         """Copy saved arrays in, refusing any that would lead a kernel outside its memory."""

@@ -1,10 +1,12 @@
 """Settings of the per-frame detector."""
 
+import math
 from typing import Literal
 
 from pydantic import Field
 
 from whatmoved.settings.base import Section
+from whatmoved.settings.morphology import Steps
 
 MethodName = Literal["auto", "single", "gmm", "adaptive", "morph", "contour"]
 
@@ -16,7 +18,7 @@ class DetectionSettings(Section):
         method: `auto` is ours; the others follow their papers.
         sensitivity: 0 to 1. Raising it finds fainter objects, and more noise.
         min_size: The smallest object, as the longer side of its box in source pixels. The default
-            follows the picture: 10 pixels at 1080p.
+            follows the picture: 10 pixels at 1080p, and never under 5.
         hold: Seconds that `auto` keeps reporting an object after it stops; `inf` for good.
         learn: False freezes the background once it is known.
         morphology: Steps that replace the method's own filter, such as `["open:3", "close:7"]`.
@@ -28,5 +30,11 @@ class DetectionSettings(Section):
     min_size: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     hold: float = Field(default=60.0, ge=0)
     learn: bool = True
-    morphology: tuple[str, ...] | None = None
+    morphology: Steps | None = None
     ignore: tuple[tuple[tuple[float, float], ...], ...] = ()
+
+    def smallest(self, size: tuple[int, int]) -> float:
+        """`min_size` in pixels, for a picture of this width and height."""
+        if self.min_size is not None:
+            return self.min_size
+        return max(5.0, 10 * math.sqrt(size[0] * size[1] / (1920 * 1080)))

@@ -1,0 +1,11 @@
+"""Methods: each is a choice of background model and foreground steps."""
+
+from whatmoved.methods.protocol import Method
+from whatmoved.settings.detection import DetectionSettings
+
+
+def make_method(settings: DetectionSettings) -> Method:
+    """The method that the settings name. Only its own modules are imported."""
+    from whatmoved.methods.published import PublishedMethod
+
+    return PublishedMethod(settings)

@@ -1,0 +1,36 @@
+"""What the detector asks of a method."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from whatmoved.records.moment import Segmentation
+from whatmoved.records.picture import Image, Picture, State
+
+
+class Method(Protocol):
+    """A background model with its foreground steps.
+
+    Pictures all have one size, and are all grey or all colour; their arrays are uint8.
+    """
+
+    def segment(self, picture: Picture, elapsed: float) -> Segmentation:
+        """Find what moved, and learn. `elapsed` is the seconds since the previous picture."""
+
+    def start_from(self, empty_scene: Picture) -> None:
+        """Take this picture as the background, before any frame."""
+
+    def prime(self, pictures: Sequence[Picture]) -> None:
+        """Before any frame, see pictures from further on. The published methods do not look."""
+
+    def resume(self) -> None:
+        """Frames were lost, so the next may differ from the last without anything moving."""
+
+    @property
+    def background(self) -> Image:
+        """The empty scene as uint8 grey or BGR, at the size analysed."""
+
+    def state(self) -> State:
+        """Everything learned so far. The arrays may be the method's own."""
+
+    def restore(self, state: State) -> None:
+        """Copy in a `state`. One that does not fit raises `KeyError` or `ValueError`."""
