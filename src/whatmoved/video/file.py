@@ -14,6 +14,7 @@ from whatmoved.video.gaps import MIN_PAUSE, GapKeeper, clock
 from whatmoved.video.packets import Packet, PacketReader, is_raw
 from whatmoved.video.pictures import PictureMaker, layout
 from whatmoved.video.sampling import sample_frames
+from whatmoved.video.sound import SOUND_LAG, Sound, SoundDecoder, sound_stream
 from whatmoved.video.source import LOOK_AHEAD, Recording
 
 SLACK = 1e-6
@@ -30,6 +31,8 @@ class VideoFile(Recording):
             self.tick = float(stream.time_base)
             self.codec = stream.codec_context.codec.canonical_name
             self.bytes = container.size or 0
+            self.format = container.format.name
+            self.has_sound = sound_stream(container) is not None
             self._probe(PacketReader(container, stream, self.fps, self.warn))
             self.promised = header.promised_length(container, stream)
             self.duration = header.duration(container, stream)
@@ -58,6 +61,7 @@ class VideoFile(Recording):
         self.pictures = PictureMaker(first.frame)
         self.size = self.pictures.size
         self.layout = layout(first.frame)
+        self.can_copy = not (reader.in_decode_order and reader.stream.codec_context.has_b_frames)
         starts_late = stamps and (first.stamp - stamps[0]) * self.tick > MIN_PAUSE
         self.origin = stamps[0] if starts_late else first.stamp
 
@@ -133,6 +137,20 @@ class VideoFile(Recording):
                 f"the frames end at {clock(last)}; "
                 f"the last {unread / self.bytes:.0%} of the file holds none that can be read"
             )
+
+    def sound(self, start: float, end: float) -> Generator[Sound, None, None]:
+        if not self.has_sound:
+            return
+        with self.reader() as reader:
+            audio = sound_stream(reader.container)
+            assert audio is not None
+            decoder = SoundDecoder(audio)
+            for packet in reader.read(self.stamp_of(start), audio=audio):
+                if packet.stream_index == audio.index:
+                    for sound in decoder.decode(packet):
+                        yield sound.later(-self.origin * self.tick)
+                elif self.time_of(packet.pts) > end + SOUND_LAG:
+                    return
 
     def sample(self, count: int, start: float = 0.0, end: float | None = None) -> list[Picture]:
         end = min(inf if end is None else end, self.duration or inf, start + LOOK_AHEAD)

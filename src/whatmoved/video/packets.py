@@ -6,6 +6,7 @@ from itertools import chain
 from typing import Any
 
 import av
+from av.audio.stream import AudioStream
 from av.container import InputContainer
 from av.format import Flags
 from av.video.stream import VideoStream
@@ -62,7 +63,7 @@ class PacketReader:
         self._last: float | None = None
 
     def read(
-        self, start: int | None = None, *, audio: bool = False
+        self, start: int | None = None, *, audio: AudioStream | None = None
     ) -> Generator[Packet, None, None]:
         """Packets from the last keyframe at or before the timestamp `start`, or from the first."""
         if start is None:
@@ -76,7 +77,8 @@ class PacketReader:
             if is_video and packet.is_keyframe and packet.pts <= start:
                 if self.skipped is not None:
                     self.skipped += sum(self.is_frame(each) for each in held)
-                held, size = [], 0
+                sounds = [each for each in held if each.stream_index != self.stream.index]
+                held, size = sounds[-100:], 0  # Sound may be stored ahead of its picture.
             held.append(packet)
             size += packet.size
             if (is_video and packet.pts > start) or size > MAX_HELD_BYTES:
@@ -88,7 +90,7 @@ class PacketReader:
     def is_frame(self, packet: Packet) -> bool:
         return bool(packet.stream_index == self.stream.index and not packet.is_discard)
 
-    def _seek(self, start: int, audio: bool) -> Iterator[Packet]:
+    def _seek(self, start: int, audio: AudioStream | None) -> Iterator[Packet]:
         """Indexes can be missing, or keyed by decoding time: go back until a keyframe will do."""
         for back in (0, 1, 10, 100, 1 << 24):
             target = max(start - round(back / self.tick), self.stream.start_time or 0)
@@ -112,7 +114,7 @@ class PacketReader:
             self.skipped = None
         return chain(head, packets)
 
-    def _retimed(self, audio: bool) -> Iterator[Packet]:
+    def _retimed(self, audio: AudioStream | None) -> Iterator[Packet]:
         """Each video packet waits for the next, which tells a real jump from one bad timestamp."""
         waiting: list[Packet] = []
         for packet in chain(self._demux(audio), [None]):
@@ -159,11 +161,9 @@ class PacketReader:
         plausible = pts is not None and abs(pts - dts) < 32 * self._step + 60 / self.tick
         packet.pts = pts + self._offset if plausible and not self.in_decode_order else packet.dts
 
-    def _demux(self, audio: bool) -> Iterator[Packet]:
+    def _demux(self, audio: AudioStream | None) -> Iterator[Packet]:
         index, failures = self.stream.index, 0
-        sound = (
-            self.container.streams.audio[0].index if audio and self.container.streams.audio else -1
-        )
+        sound = -1 if audio is None else audio.index
         while failures < MAX_READ_ERRORS:
             try:
                 for packet in self.container.demux():

@@ -11,6 +11,7 @@ from weakref import WeakSet
 
 from whatmoved.errors import InputError
 from whatmoved.records.picture import Frame, Picture, Size
+from whatmoved.video.sound import Sound
 from whatmoved.video.threads import queue_depth, read_ahead
 
 DEFAULT_FPS = 25.0
@@ -61,6 +62,7 @@ class Recording(ABC):
     duration: float | None = None
     frame_count: int | None = None
     started_at: datetime | None = None
+    has_sound = False
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -76,6 +78,14 @@ class Recording(ABC):
     @abstractmethod
     def sample(self, count: int, start: float = 0.0, end: float | None = None) -> list[Picture]:
         """See `Source.sample`."""
+
+    def sound(self, start: float, end: float) -> Generator[Sound, None, None]:
+        """The sound of a span, and perhaps a little around it."""
+        yield from ()
+
+    def locate(self, start: float, end: float) -> tuple["Recording | None", float]:
+        """The one file that holds a whole span, if any, and the time at which that file starts."""
+        return self, 0.0
 
     def frames(self, start: float = 0.0, end: float | None = None) -> Generator[Frame, None, None]:
         """See `Source.frames`."""

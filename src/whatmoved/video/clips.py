@@ -1,0 +1,165 @@
+"""Cutting stretches of a recording into files of their own."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from whatmoved.errors import InputError, OutputError
+from whatmoved.records.picture import Frame, Image
+from whatmoved.video.file import VideoFile
+from whatmoved.video.gaps import clock
+from whatmoved.video.remux import MKV_VIDEO, MP4_VIDEO, Remuxer
+from whatmoved.video.sound import SOUND_LAG, Sound, sound_stream
+from whatmoved.video.source import Recording
+from whatmoved.video.writer import VideoWriter
+
+Span = tuple[float, float]
+Draw = Callable[[Frame], Image]
+
+
+class Clip(NamedTuple):
+    """A written clip, and the source times in seconds at which it really starts and ends."""
+
+    path: Path
+    start: float
+    end: float
+
+
+def cut_clip(source: Recording, start: float, end: float, path: Path) -> Clip:
+    """Copy a span with its sound, from the keyframe before `start` to the frame at `end`.
+
+    What cannot be copied is encoded: images, a span across two files, a codec such as GIF's, and
+    reordered frames without timestamps. `Clip.path` ends in `.mkv` if MP4 cannot hold the codec.
+    """
+    _check_target(source, path)
+    file, offset = source.locate(start, end)
+    if isinstance(file, VideoFile) and file.can_copy and file.codec in MP4_VIDEO | MKV_VIDEO:
+        _check_target(source, path.with_suffix(".mkv"))
+        try:
+            clip = _copy(file, start - offset, end - offset, path)
+        except OutputError:  # Muxers refuse some damaged streams. A full disk fails again below.
+            pass
+        else:
+            return Clip(clip.path, clip.start + offset, clip.end + offset)
+    return encode_clip(source, [(start, end)], path)
+
+
+def cut_clips(source: Recording, spans: Iterable[Span], paths: Iterable[Path]) -> Iterator[Clip]:
+    """`cut_clip` for each span."""
+    for (start, end), path in zip(spans, paths, strict=True):
+        yield cut_clip(source, start, end, path)
+
+
+def playable_clip(source: Recording, start: float, end: float, path: Path) -> Clip:
+    """A span as an MP4 that every browser plays: copied if it is such H.264, otherwise encoded."""
+    if _is_browser_h264(source.locate(start, end)[0]):
+        return cut_clip(source, start, end, path)
+    return encode_clip(source, [(start, end)], path)
+
+
+def plays_in_browser(source: Recording) -> bool:
+    """Whether a browser plays the file as it is, with the same times."""
+    return (
+        isinstance(source, VideoFile)
+        and _is_browser_h264(source)
+        and "mp4" in source.format
+        and abs(source.origin * source.tick) < 0.5 / source.fps
+    )
+
+
+def encode_clip(
+    source: Recording, spans: Iterable[Span], path: Path, draw: Draw | None = None
+) -> Clip:
+    """Encode spans one after another, with sound, as H.264. Overlapping spans are shown once.
+
+    Args:
+        draw: Gives the uint8 picture to show for a frame.
+    """
+    _check_target(source, path)
+    step, length = 1 / source.fps, 0.0
+    shown: list[Span] = []
+    with VideoWriter(path, source.size, fps=source.fps, sound=source.has_sound) as writer:
+        # The frame that is on screen at a span's start belongs to it.
+        for wanted in _merged(
+            (max(start - 0.99 * step, 0), end + step / 2) for start, end in spans
+        ):
+            if span := _encode_span(source, wanted, writer, length, draw or _plain):
+                shown.append(span)
+                length += span[1] - span[0]
+        if not shown:
+            raise InputError(f"{source.name}: no frames in the span for {path.name}")
+    return Clip(path, shown[0][0], shown[-1][1])
+
+
+def _encode_span(
+    source: Recording, span: Span, writer: VideoWriter, at: float, draw: Draw
+) -> Span | None:
+    """Write a span so that it starts `at` seconds into the clip, and say what it really covered."""
+    first = last = None
+    with closing(source.sound(*span)) as sounds:
+        sound: Sound | None = next(sounds, None)
+        with closing(source.in_background(source.decode(*span))) as frames:
+            for frame in frames:
+                first, last = frame.time if first is None else first, frame.time + 1 / source.fps
+                writer.write(draw(frame), at + frame.time - first)
+                while sound is not None and sound.time < last:
+                    writer.write_sound(sound.between(first, span[1]).later(at - first))
+                    sound = next(sounds, None)
+    return None if first is None or last is None else (first, last)
+
+
+def _copy(file: VideoFile, start: float, end: float, path: Path) -> Clip:
+    with file.reader() as reader:
+        audio = sound_stream(reader.container)
+        with Remuxer(path, reader.stream, audio) as remuxer:
+            complete = False
+            for packet in reader.read(file.stamp_of(start), audio=audio):
+                if packet.stream_index != reader.stream.index:
+                    if (packet.pts or 0) * float(packet.time_base) <= end + file.origin * file.tick:
+                        remuxer.write(packet)
+                    continue
+                # No packet decoded after `end` can be needed by a frame shown before it.
+                time = file.time_of(packet.pts if packet.dts is None else packet.dts)
+                complete = complete or (time > end and packet.dts is not None)
+                if not complete:
+                    remuxer.write(packet)
+                elif audio is None or time > end + SOUND_LAG:
+                    break
+            zero = file.origin * file.tick
+            if remuxer.start is not None and remuxer.start - zero > max(start, 0) + 1 / file.fps:
+                raise OutputError(f"no keyframe before {clock(start)}")
+    return Clip(remuxer.path, round((remuxer.start or 0) - zero, 6), round(remuxer.end - zero, 6))
+
+
+def _is_browser_h264(file: Recording | None) -> bool:
+    return (
+        isinstance(file, VideoFile)
+        and file.codec == "h264"
+        and file.layout[2] in ("yuv420p", "yuvj420p")
+    )
+
+
+def _check_target(source: Recording, path: Path) -> None:
+    if path.exists() and any(path.samefile(each) for each in source.paths):
+        raise OutputError(f"cannot write {path}: it is the input")
+
+
+def _merged(spans: Iterable[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        else:
+            merged.append((start, end))
+    return merged
+
+
+def _plain(frame: Frame) -> Image:
+    pixels = frame.picture.array()
+    if pixels.dtype == np.uint8:
+        return pixels
+    low, high = int(pixels.min()), int(pixels.max())  # Deep data may fill only a narrow band.
+    return np.asarray((pixels - low) * np.float32(255 / max(high - low, 1)), np.uint8)
