@@ -17,11 +17,16 @@ from whatmoved.kernels.lanes import (
     total,
     where,
 )
-from whatmoved.kernels.memory import WIDTH, Channels, load, load_pixels, prefetch, store
-from whatmoved.kernels.mixture import Bytes, Floats, load_shape, store_shape, swap
-
-_AHEAD = 12
-"""How many groups ahead memory is asked for."""
+from whatmoved.kernels.memory import WIDTH, Channels, load, load_pixels, store
+from whatmoved.kernels.mixture import (
+    Bytes,
+    Floats,
+    fetch_ahead,
+    load_shape,
+    put_last,
+    store_shape,
+    swap,
+)
 
 
 @kernel
@@ -47,7 +52,7 @@ def update_adaptive(
     for group in range(first, last):
         value = load_pixels(pixels, group * WIDTH * len(channels), channels)
         count = np.int64(counts[group])
-        _fetch_ahead(weights, shapes, counts, min(group + _AHEAD, groups - 1), channels)
+        fetch_ahead(weights, shapes, counts, group, channels, ranks)
 
         if count == 1 and match <= near:  # A lone component's weight stays 1: leave it unread.
             variance, mean = load_shape(shapes, group, channels)
@@ -90,7 +95,7 @@ def update_adaptive(
             if not all_of(matched):
                 count = min(count + 1, ranks)
                 weight = where(weight_sum > 0, rate, 1)
-                _add(weights, shapes, group, count, channels, ~matched, weight, initial, value)
+                put_last(weights, shapes, group, count, channels, ~matched, weight, initial, value)
             if any_of(overtaken | ~matched):
                 _sort(weights, shapes, group, count, channels)
             while count > 1 and not any_of(
@@ -106,38 +111,6 @@ def update_adaptive(
             )
             label = where(shaded, shadow_label, label)
         store(mask, group * WIDTH, label)
-
-
-@inlined
-def _fetch_ahead(
-    weights: Floats, shapes: Floats, counts: Bytes, group: int, channels: Channels
-) -> None:
-    groups, fields = len(counts), 1 + len(channels)
-    for rank in range(counts[group]):
-        slot = rank * groups + group
-        prefetch(weights, slot * WIDTH)
-        for field in range(fields):
-            prefetch(shapes, (slot * fields + field) * WIDTH)
-
-
-@inlined
-def _add(
-    weights: Floats,
-    shapes: Floats,
-    group: int,
-    count: int,
-    channels: Channels,
-    waiting: Flags,
-    new_weight: Lanes,
-    new_variance: float,
-    new_mean: Lanes,
-) -> None:
-    """Put a new component in the last rank in use, over the lightest if there is no room."""
-    slot = (count - 1) * weights.shape[1] + group
-    store(weights, slot * WIDTH, where(waiting, new_weight, load(weights, slot * WIDTH)))
-    variance, mean = load_shape(shapes, slot, channels)
-    variance, mean = where(waiting, new_variance, variance), where(waiting, new_mean, mean)
-    store_shape(shapes, slot, channels, variance, mean)
 
 
 @inlined

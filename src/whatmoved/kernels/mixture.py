@@ -13,10 +13,21 @@ from numpy.typing import NDArray
 
 from whatmoved.kernels.compiler import inlined
 from whatmoved.kernels.lanes import Flags, Lanes, where
-from whatmoved.kernels.memory import WIDTH, Channels, aligned_zeros, load, load_planes, store
+from whatmoved.kernels.memory import (
+    WIDTH,
+    Channels,
+    aligned_zeros,
+    load,
+    load_planes,
+    prefetch,
+    store,
+)
 
 Floats = NDArray[np.float32]
 Bytes = NDArray[np.uint8]
+
+_AHEAD = 12
+"""How many groups ahead memory is asked for."""
 
 
 class Components(NamedTuple):
@@ -81,6 +92,42 @@ def store_shape(
     at = slot * (1 + len(channels)) * WIDTH
     store(shapes, at, variance)
     store(shapes, at + WIDTH, mean)
+
+
+@inlined
+def fetch_ahead(
+    weights: Floats, shapes: Floats, counts: Bytes, group: int, channels: Channels, means: int
+) -> None:
+    """Ask for a later group's weights and variances, and for the means of `means` ranks."""
+    groups, fields = len(counts), 1 + len(channels)
+    group = min(group + _AHEAD, groups - 1)
+    for rank in range(counts[group]):
+        slot = rank * groups + group
+        prefetch(weights, slot * WIDTH)
+        prefetch(shapes, slot * fields * WIDTH)
+        if rank < means:
+            for field in range(1, fields):
+                prefetch(shapes, (slot * fields + field) * WIDTH)
+
+
+@inlined
+def put_last(
+    weights: Floats,
+    shapes: Floats,
+    group: int,
+    count: int,
+    channels: Channels,
+    waiting: Flags,
+    new_weight: Lanes,
+    new_variance: float,
+    new_mean: Lanes,
+) -> None:
+    """Put a new component in the last rank in use, over the lightest if there is no room."""
+    slot = (count - 1) * weights.shape[1] + group
+    store(weights, slot * WIDTH, where(waiting, new_weight, load(weights, slot * WIDTH)))
+    variance, mean = load_shape(shapes, slot, channels)
+    variance, mean = where(waiting, new_variance, variance), where(waiting, new_mean, mean)
+    store_shape(shapes, slot, channels, variance, mean)
 
 
 @inlined

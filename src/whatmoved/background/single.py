@@ -1,0 +1,58 @@
+"""One Gaussian for each pixel."""
+
+from collections.abc import Callable
+
+from whatmoved.background.base import Mixture, require
+from whatmoved.kernels.single import update_single
+
+
+class SingleGaussian(Mixture):
+    """A running mean and variance for each pixel.
+
+    Args:
+        learning_rate: How far the model moves towards each frame (ρ). Raising it forgets sooner.
+        threshold: Standard deviations from the mean at which a pixel has moved (D). Raising it
+            finds less.
+        initial_variance: σ² after the first frame.
+        min_variance: The floor of σ², without which a still pixel would fire on any change.
+        rgb: Frames are RGB, not BGR.
+
+    Reference:
+        L. Sun, PeerJ Computer Science 10:e1812, 2024, equations 1 to 3.
+
+    Example:
+        >>> model = SingleGaussian(learning_rate=0.01)
+        >>> masks = [model.apply(frame) for frame in frames]
+    """
+
+    def __init__(
+        self,
+        *,
+        learning_rate: float = 0.002,
+        threshold: float = 2.5,
+        initial_variance: float = 100.0,
+        min_variance: float = 16.0,
+        rgb: bool = False,
+    ) -> None:
+        super().__init__(1, rgb)
+        check_gaussian(learning_rate, threshold, initial_variance, min_variance)
+        self.learning_rate = learning_rate
+        self.threshold = threshold
+        self.initial_variance = initial_variance
+        self.min_variance = min_variance
+
+    def _step(self, learning_rate: float | None) -> tuple[Callable[..., None], tuple[float, ...]]:
+        return update_single, (
+            self.learning_rate if learning_rate is None else learning_rate,
+            self.threshold**2,
+            max(self.initial_variance, self.min_variance),
+            self.min_variance,
+        )
+
+
+def check_gaussian(rate: float, threshold: float, initial: float, least: float) -> None:
+    """Refuse parameters that the single Gaussian and the classic mixture cannot work with."""
+    require(0 <= rate <= 1, "learning_rate", "from 0 to 1")
+    require(0 < threshold <= 1e6, "threshold", "above 0 and at most 1e6")
+    require(1e-6 <= initial <= 1e9, "initial_variance", "from 1e-6 to 1e9")
+    require(1e-6 <= least <= 1e9, "min_variance", "from 1e-6 to 1e9")
