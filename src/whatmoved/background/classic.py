@@ -40,9 +40,9 @@ class GaussianMixture(Mixture):
         learning_rate: float = 0.001,
         threshold: float = 2.5,
         background_ratio: float = 0.75,
-        initial_variance: float = 100.0,
-        initial_weight: float = 0.001,
-        min_variance: float = 16.0,
+        initial_variance: float = 130.0,
+        initial_weight: float = 0.01,
+        min_variance: float = 64.0,
         rgb: bool = False,
     ) -> None:
         super().__init__(components, rgb)

@@ -30,8 +30,8 @@ class SingleGaussian(Mixture):
         *,
         learning_rate: float = 0.002,
         threshold: float = 2.5,
-        initial_variance: float = 100.0,
-        min_variance: float = 16.0,
+        initial_variance: float = 130.0,
+        min_variance: float = 64.0,
         rgb: bool = False,
     ) -> None:
         super().__init__(1, rgb)
