@@ -6,12 +6,14 @@ from itertools import chain
 from typing import NamedTuple
 
 import av
+import cv2
 from av import VideoFrame
 from av.video.codeccontext import VideoCodecContext
 
 from whatmoved.records.picture import MAX_PIXELS
 from whatmoved.video.packets import Packet
 
+MAX_THREADS = 12
 REORDER_DEPTH = 16
 """The most frames by which codecs let decoding run ahead of showing."""
 
@@ -25,6 +27,9 @@ class Decoded(NamedTuple):
 class Decoder:
     """Carries on past bad packets.
 
+    Args:
+        threads: Cores to use; by default OpenCV's number, which the kernels follow too.
+
     Attributes:
         unplaced_errors: Packets have failed since the last frame came out.
     """
@@ -33,7 +38,11 @@ class Decoder:
         self, context: VideoCodecContext, *, in_decode_order: bool, threads: int = 0, **options: str
     ) -> None:
         if not context.is_open:
-            context.thread_type, context.thread_count = "AUTO", threads
+            cores = threads or cv2.getNumThreads()
+            context.thread_type, context.thread_count = (
+                "AUTO",
+                min(cores + (cores > 1), MAX_THREADS),
+            )
             context.options = {"max_pixels": str(MAX_PIXELS), **options}
             if context.name == "hevc":  # It conceals nothing, and hides its errors unless asked.
                 context.options["err_detect"] = "explode"

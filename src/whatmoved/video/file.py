@@ -112,10 +112,7 @@ class VideoFile(Recording):
             changed = layout(frame) != current
             if changed:
                 width, height, form, _ = current = layout(frame)
-                self.warn(
-                    f"the picture changes to {width}×{height} {form} at {clock(time)}; "
-                    f"coordinates stay those of {self.size[0]}×{self.size[1]}"
-                )
+                self.warn(self.change_of_size((width, height), clock(time), form))
             yield Frame(self.pictures(frame), time, index, gaps.take_jump() or changed)
         gaps.finish(failed=decoder.unplaced_errors)
 
@@ -137,6 +134,18 @@ class VideoFile(Recording):
                 f"the frames end at {clock(last)}; "
                 f"the last {unread / self.bytes:.0%} of the file holds none that can be read"
             )
+
+    def measure(self) -> tuple[float, int]:
+        with self.reader() as reader:
+            near_end = None if reader.may_jump else self.stamp_of((self.duration or 0) - 1)
+            latest: list[int] = []
+            count = 0
+            for packet in filter(reader.is_frame, reader.read(near_end)):
+                latest, count = sorted([*latest, packet.pts])[-2:], count + 1
+            step = (latest[1] - latest[0]) * self.tick if len(latest) == 2 else 1 / self.fps
+            seconds = self.time_of(latest[-1]) + step if latest else 0.0
+            known = reader.skipped
+            return seconds, round(seconds * self.fps) if known is None else known + count
 
     def sound(self, start: float, end: float) -> Generator[Sound, None, None]:
         if not self.has_sound:

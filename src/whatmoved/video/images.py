@@ -1,6 +1,6 @@
 """A folder of images as a source."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from math import ceil
 from pathlib import Path
 
@@ -58,16 +58,16 @@ class ImageFolder(Recording):
         files: The image of each frame.
     """
 
-    def __init__(self, path: Path, *, fps: float | None = None) -> None:
+    def __init__(self, path: Path, *, fps: float | None = None, files: Sequence[Path] = ()) -> None:
         super().__init__(path)
-        self.files, strays = image_sequence(path)
+        self.files, strays = (list(files), []) if files else image_sequence(path)
         if strays:
             self.warn(f"{len(strays)} image(s) outside the sequence skipped: {strays[0].name}")
         self.fps = fps or DEFAULT_FPS
         self.frame_count = len(self.files)
         self.duration = len(self.files) / self.fps
-        self._pictures = PictureMaker(self._first_image())
-        self.size = self._pictures.size
+        self.pictures = PictureMaker(self._first_image())
+        self.size = self.pictures.size
 
     def _first_image(self) -> VideoFrame:
         causes = []
@@ -96,11 +96,8 @@ class ImageFolder(Recording):
             orientation = Orientation.of(image)
             previous, size = size, orientation.size(image.width, image.height)
             if size != previous:
-                self.warn(
-                    f"the picture changes to {size[0]}×{size[1]} at {file.name}; "
-                    f"coordinates stay those of {self.size[0]}×{self.size[1]}"
-                )
-            yield Frame(self._pictures(image, orientation), time, index, jumped or size != previous)
+                self.warn(self.change_of_size(size, file.name))
+            yield Frame(self.pictures(image, orientation), time, index, jumped or size != previous)
             jumped = False
 
     def sample(self, count: int, start: float = 0.0, end: float | None = None) -> list[Picture]:

@@ -15,6 +15,14 @@ VIDEO_ENDINGS = frozenset(
     .hevc .ifv .ivf .m1v .m2t .m2ts .m2v .m4v .mjpeg .mjpg .mk3d .mkv .mod .mov .mp4 .mpe .mpeg .mpg
     .mts .mxf .mxg .nut .obu .ogv .ps .qt .rm .rmvb .tod .trp .ts .vob .webm .wmv .wtv .y4m""".split()
 )
+# Recorders use endings of their own, so a file with an unknown one is judged by its first bytes.
+VIDEO_START = re.compile(
+    rb"....(ftyp(?!M4[AB]|hei|mif1|avif|crx)|moov|mdat)|RIFF....AVI |\x1aE\xdf\xa3|DHAV|DAHUA|IMKH"
+    rb"|FLV\x01|\0\0\0\x01[\x09\x27\x40\x46\x67]|\0\0\x01\xba|(G.{187}){3}",
+    re.DOTALL,
+)
+NOT_RECORDINGS = frozenset([".lrf", ".lrv", ".m4a", ".m4s", ".mka", ".part", ".partial", ".weba"])
+SYSTEM_FOLDERS = frozenset(["$RECYCLE.BIN", "@eaDir", "System Volume Information", "lost+found"])
 NUMBER = re.compile(r"(\d{1,100})")
 
 
@@ -36,6 +44,20 @@ def entries(folder: Path) -> list[os.DirEntry[str]]:
 
 def ending(name: str) -> str:
     return name[name.rfind(".") :].lower()
+
+
+def is_video(entry: os.DirEntry[str]) -> bool:
+    """Whether a file met in a folder is meant as a video, even if it turns out to be unreadable."""
+    kind = ending(entry.name)
+    if kind in VIDEO_ENDINGS:
+        return not entry.is_dir()
+    if kind in IMAGE_ENDINGS | NOT_RECORDINGS or not entry.is_file():
+        return False
+    try:
+        with Path(entry).open("rb") as file:
+            return bool(VIDEO_START.match(file.read(600)))
+    except OSError:
+        return False
 
 
 def image_sequence(folder: Path) -> tuple[list[Path], list[Path]]:

@@ -4,6 +4,7 @@ import struct
 import threading
 from typing import Any, NamedTuple, Self
 
+import cv2
 import numpy as np
 from av import VideoFrame
 from av.video.plane import VideoPlane
@@ -46,8 +47,6 @@ class Orientation(NamedTuple):
     def apply(self, pixels: Image) -> Image:
         if not any(self):
             return pixels
-        import cv2
-
         if self.transpose:
             pixels = cv2.transpose(pixels)
         if self.flip_x or self.flip_y:

@@ -11,6 +11,7 @@ from weakref import WeakSet
 
 from whatmoved.errors import InputError
 from whatmoved.records.picture import Frame, Picture, Size
+from whatmoved.video.pictures import PictureMaker
 from whatmoved.video.sound import Sound
 from whatmoved.video.threads import queue_depth, read_ahead
 
@@ -59,6 +60,7 @@ class Recording(ABC):
 
     size: Size
     fps: float
+    pictures: PictureMaker
     duration: float | None = None
     frame_count: int | None = None
     started_at: datetime | None = None
@@ -82,6 +84,10 @@ class Recording(ABC):
     def sound(self, start: float, end: float) -> Generator[Sound, None, None]:
         """The sound of a span, and perhaps a little around it."""
         yield from ()
+
+    def measure(self) -> tuple[float, int]:
+        """The true length in seconds and in frames, where a header may only guess."""
+        return self.duration or 0.0, self.frame_count or 0
 
     def locate(self, start: float, end: float) -> tuple["Recording | None", float]:
         """The one file that holds a whole span, if any, and the time at which that file starts."""
@@ -113,6 +119,13 @@ class Recording(ABC):
             message = "there were more troubles than are listed here"
         if message not in self.warnings:
             self.warnings.append(message)
+
+    def change_of_size(self, size: Size, where: str, form: str = "") -> str:
+        """The warning for a picture that differs from the first."""
+        return (
+            f"the picture changes to {size[0]}×{size[1]}{form and ' ' + form} at {where}; "
+            f"coordinates stay those of {self.size[0]}×{self.size[1]}"
+        )
 
     def close(self) -> None:
         for reader in list(self._readers):

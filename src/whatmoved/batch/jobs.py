@@ -1,0 +1,119 @@
+"""One input's scan as a value that any process can run."""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import NamedTuple
+
+from whatmoved.batch.inputs import Input
+from whatmoved.errors import InputError, WhatmovedError
+from whatmoved.outputs.loading import load_result
+from whatmoved.pipeline.job import scan_source
+from whatmoved.records.result import ScanResult
+from whatmoved.settings import Settings
+from whatmoved.video.joined import JoinedRecording
+
+NO_BEARING_ON_RESULTS = {"jobs", "scheduler", "resume", "output"}
+
+
+class Failure(NamedTuple):
+    """An input that could not be scanned. The message names it and the cause."""
+
+    source: str
+    message: str
+
+
+Outcome = ScanResult | Failure
+
+
+@dataclass(frozen=True)
+class Job:
+    """An input, its settings and its results folder.
+
+    Attributes:
+        fingerprint: Changes whenever the input or the settings do.
+        weight: The input's bytes, as a guide to the work.
+        directory: Where relative paths start from.
+    """
+
+    input: Input
+    settings: Settings
+    folder: Path | None
+    fingerprint: str
+    weight: int
+    directory: Path
+
+    @classmethod
+    def plan(cls, input: Input, settings: Settings, folder: Path | None) -> "Job":
+        files: list[Path] = []
+        with suppress(InputError, OSError):
+            files = input.files()
+        stamps = [_stamp(file) for file in files]
+        facts = (
+            _version(),
+            settings.model_dump_json(exclude=NO_BEARING_ON_RESULTS),
+            _stamp(settings.background) if settings.background else None,
+            stamps,
+        )
+        fingerprint = hashlib.sha256(ascii(facts).encode()).hexdigest()
+        weight = max(sum(size for _, size, _ in stamps), 1)
+        return cls(input, settings, folder, fingerprint, weight, Path.cwd())
+
+    def is_finished(self) -> bool:
+        """Whether an earlier run left a result that is whole and up to date."""
+        if self.folder is not None and self.settings.resume and not self.input.problem:
+            with suppress(WhatmovedError, OSError):
+                return load_result(self.folder, tables=False).fingerprint == self.fingerprint
+        return False
+
+    def earlier_result(self) -> list[Outcome]:
+        assert self.folder is not None
+        try:
+            return [load_result(self.folder)]
+        except WhatmovedError as error:
+            return self.failure(error)
+
+    def run(
+        self, progress: Callable[[float], None], cancel: Callable[[], bool] | None = None
+    ) -> list[Outcome]:
+        """Scan here and now. Files left out of a joined recording follow its result.
+
+        Args:
+            progress: Receives the share done, from 0 to 1.
+        """
+        with self.input.open(fps=self.settings.fps) as source:
+            result = scan_source(
+                source,
+                self.settings,
+                self.folder,
+                progress=lambda done, total: progress(min(done / total, 1) if total else 0),
+                cancel=cancel,
+                keep=False,
+                fingerprint=self.fingerprint,
+            )
+        left_out = source.failures if isinstance(source, JoinedRecording) else {}
+        return [result, *(Failure(str(path), message) for path, message in left_out.items())]
+
+    def failure(self, cause: object) -> list[Outcome]:
+        name, message = str(self.input.path), str(cause)
+        return [Failure(name, message if message.startswith(name) else f"{name}: {message}")]
+
+
+def _stamp(file: Path) -> tuple[str, int, int]:
+    try:
+        status = file.stat()
+    except OSError:
+        return "", 0, 0
+    return str(file.resolve()), status.st_size, status.st_mtime_ns
+
+
+@cache
+def _version() -> str:
+    try:
+        return version("whatmoved")
+    except PackageNotFoundError:
+        return ""

@@ -1,0 +1,120 @@
+"""A batch from start to finish: find the inputs, skip what is done, and share out the rest."""
+
+import logging
+import os
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from functools import partial
+
+import cv2
+
+from whatmoved.batch.cluster import cluster_executor, run_on_worker
+from whatmoved.batch.inputs import find_inputs
+from whatmoved.batch.isolation import Workers
+from whatmoved.batch.jobs import Job, Outcome
+from whatmoved.errors import InputError, OutputError
+from whatmoved.outputs.folder import result_folders
+from whatmoved.settings import Settings
+
+Progress = Callable[[float, float, str], None]
+Report = Callable[[float], None]
+Submit = Callable[[Job, Report], Future[list[Outcome]]]
+
+MEMORY_A_JOB = 1 << 30
+
+
+def scan_batch(
+    inputs: Iterable[str | os.PathLike[str]],
+    settings: Settings,
+    *,
+    progress: Progress | None = None,
+) -> Generator[Outcome, None, None]:
+    """Yield a result or a `Failure` for each recording among files and folders, in order.
+
+    Args:
+        progress: Receives the work done, the work in all, and the input being waited for.
+    """
+    found = find_inputs(inputs, join=settings.join)
+    output = settings.output_folder
+    folders = result_folders([each.path for each in found], output) if output else None
+    jobs = [Job.plan(each, settings, folders and folders[i]) for i, each in enumerate(found)]
+    progress = progress or (lambda done, total, label: None)
+    if len(jobs) == 1 and settings.scheduler is None:
+        yield from _run_here(jobs[0], progress)
+    elif jobs:
+        with _submitter(settings, len(jobs)) as submit:
+            yield from _share_out(jobs, submit, progress)
+
+
+def default_jobs() -> int:
+    """One scan a core, as far as memory allows: separate scans share no lock and never wait."""
+    cores = cv2.getNumberOfCPUs()
+    if not hasattr(os, "sysconf"):
+        return cores
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    return max(1, min(cores, memory // MEMORY_A_JOB))
+
+
+def _run_here(job: Job, progress: Progress) -> list[Outcome]:
+    """A lone input has no others to protect, and so starts sooner."""
+    if job.is_finished():
+        _announce_skipped(1, 1)
+        return job.earlier_result()
+    try:
+        return job.run(lambda share: progress(share, 1, str(job.input.path)))
+    except (InputError, OutputError) as error:
+        return job.failure(error)
+
+
+@contextmanager
+def _submitter(settings: Settings, count: int) -> Iterator[Submit]:
+    if settings.scheduler is not None:
+        with cluster_executor(settings.scheduler) as cluster:
+            yield lambda job, report: cluster.submit(run_on_worker, job)
+        return
+    at_once = min(settings.jobs or default_jobs(), count)
+    threads = max(cv2.getNumberOfCPUs() // at_once, 1)
+    workers, pool = Workers(), ThreadPoolExecutor(at_once, "whatmoved-batch")
+    try:
+        yield lambda job, report: pool.submit(workers.run, job, threads, report)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+        workers.close()
+
+
+def _share_out(jobs: list[Job], submit: Submit, progress: Progress) -> Iterator[Outcome]:
+    ahead: dict[int, float] = {}  # Work done on inputs whose results have not been yielded yet.
+
+    def report(number: int, share: float) -> None:
+        ahead[number] = share * jobs[number].weight
+
+    futures = {}
+    for number, job in enumerate(jobs):
+        if not job.is_finished():
+            futures[number] = submit(job, partial(report, number))
+            futures[number].add_done_callback(lambda _, number=number: report(number, 1))  # type: ignore[misc]
+    _announce_skipped(len(jobs) - len(futures), len(jobs))
+    done, total = 0, sum(jobs[number].weight for number in futures)
+    for number, job in enumerate(jobs):
+        if number not in futures:
+            yield from job.earlier_result()
+            continue
+        future = futures.pop(number)
+        while True:
+            running = sum(work for each, work in ahead.copy().items() if each >= number)
+            progress(done + running, total, str(job.input.path))
+            if wait([future], timeout=0.1).done or future.cancelled():
+                break
+        done += job.weight
+        ahead.pop(number, None)
+        try:
+            outcomes = future.result()
+        except (Exception, CancelledError) as error:  # Dask gave up on it, or lost its scheduler.
+            outcomes = job.failure(f"not scanned: {str(error) or type(error).__name__}")
+        yield from outcomes
+
+
+def _announce_skipped(skipped: int, count: int) -> None:
+    if skipped:
+        logging.getLogger("whatmoved").info("skipping %d of %d: finished before", skipped, count)

@@ -1,0 +1,81 @@
+"""The process that scans for a batch. It reads jobs on standard input and answers on output."""
+
+import logging
+import os
+import pickle
+import signal
+import sys
+import time
+from contextlib import suppress
+from logging.handlers import QueueHandler
+from queue import SimpleQueue
+from threading import Event, Lock, Thread
+from typing import Any, BinaryIO
+
+from whatmoved.batch.jobs import Job, Outcome
+from whatmoved.errors import WhatmovedError
+
+PROGRESS_INTERVAL = 0.2
+GRACE = 5.0
+"""Seconds allowed for removing half-written files once the parent has gone."""
+
+
+class Parent:
+    """The other end of the pipes. When it closes them, or dies, the worker stops."""
+
+    def __init__(self, requests: BinaryIO, answers: BinaryIO) -> None:
+        self.jobs: SimpleQueue[tuple[Job, int] | None] = SimpleQueue()
+        self.gone = Event()
+        self._answers, self._writing, self._reported = answers, Lock(), 0.0
+        Thread(target=self._listen, args=(requests,), daemon=True).start()
+
+    def put_nowait(self, message: Any) -> None:
+        with self._writing, suppress(OSError):
+            pickle.dump(message, self._answers)
+            self._answers.flush()
+
+    def report(self, share: float) -> None:
+        if time.monotonic() - self._reported > PROGRESS_INTERVAL:
+            self._reported = time.monotonic()
+            self.put_nowait(float(share))
+
+    def _listen(self, requests: BinaryIO) -> None:
+        with suppress(EOFError, OSError, pickle.UnpicklingError):
+            while True:
+                self.jobs.put(pickle.load(requests))
+        self.gone.set()
+        self.jobs.put(None)
+        time.sleep(GRACE)
+        os._exit(1)
+
+
+def attempt(job: Job, threads: int, parent: Parent) -> list[Outcome]:
+    """Whatever goes wrong costs only this input."""
+    import cv2
+
+    cv2.setNumThreads(threads)
+    try:
+        # On another machine the directory may be missing, and then only absolute paths work.
+        os.chdir(job.directory if job.directory.is_dir() else os.sep)
+        return job.run(parent.report, parent.gone.is_set)
+    except WhatmovedError as error:
+        return job.failure(error)
+    except Exception as error:
+        return job.failure(f"unexpected {type(error).__name__}: {error}")
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # Whatever a library prints must stay out of the answers.
+    parent = Parent(os.fdopen(os.dup(sys.stdin.fileno()), "rb"), answers)
+    logger = logging.getLogger("whatmoved")
+    logger.addHandler(QueueHandler(parent))
+    logger.setLevel(logging.INFO)
+    while (request := parent.jobs.get()) is not None and not parent.gone.is_set():
+        parent.put_nowait(attempt(*request, parent))
+    os._exit(0)  # Nothing is left to save, and unloading Numba takes long.
+
+
+if __name__ == "__main__":
+    main()
