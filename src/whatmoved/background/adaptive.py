@@ -12,6 +12,7 @@ class AdaptiveMixture(Mixture):
     Args:
         components: The most that a pixel may use (K).
         history: Frames remembered. The learning rate α is 1 / min(2 × frames seen, history).
+        learning_rate: A constant α, in place of `history`.
         threshold: Standard deviations from a background component beyond which a pixel has moved.
             Raising it finds less.
         match_threshold: Standard deviations within which a value updates a component instead of
@@ -37,6 +38,7 @@ class AdaptiveMixture(Mixture):
         *,
         components: int = 5,
         history: float = 500,
+        learning_rate: float | None = None,
         threshold: float = 4.0,
         match_threshold: float = 3.0,
         background_ratio: float = 0.9,
@@ -51,6 +53,7 @@ class AdaptiveMixture(Mixture):
     ) -> None:
         super().__init__(components, rgb)
         require(history >= 1, "history", "at least 1")
+        require(learning_rate is None or 0 <= learning_rate <= 1, "learning_rate", "from 0 to 1")
         require(threshold > 0 and match_threshold > 0, "a threshold", "above 0")
         require(0 < background_ratio <= 1, "background_ratio", "above 0 and at most 1")
         require(initial_variance > 0, "initial_variance", "above 0")
@@ -59,6 +62,7 @@ class AdaptiveMixture(Mixture):
         require(0 <= shadow_threshold <= 1, "shadow_threshold", "from 0 to 1")
         require(shadow_value in range(256), "shadow_value", "a whole number from 0 to 255")
         self.history = history
+        self.learning_rate = learning_rate
         self.threshold = threshold
         self.match_threshold = match_threshold
         self.background_ratio = background_ratio
@@ -71,6 +75,8 @@ class AdaptiveMixture(Mixture):
         self.shadow_value = shadow_value
 
     def _step(self, learning_rate: float | None) -> tuple[Callable[..., None], tuple[float, ...]]:
+        if learning_rate is None and self.frames:
+            learning_rate = self.learning_rate
         if learning_rate is None:
             learning_rate = 1 / min(2 * (self.frames + 1), self.history)
         return update_adaptive, (
