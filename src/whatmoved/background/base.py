@@ -1,12 +1,14 @@
 """What every published background model offers: a mask for each frame, and a look inside."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from whatmoved.background.history import PixelHistory
 from whatmoved.errors import FrameError, SettingsError
 from whatmoved.intake import Intake, check_frame, check_size
 from whatmoved.kernels.bands import in_bands
@@ -124,6 +126,14 @@ class Mixture(ABC):
         mean: Floats = np.einsum("yxk,yxkc->yxc", weights, self.means)
         return mean.reshape(self._shape)
 
+    def best_means(self) -> Bytes:
+        """Channels × height × width: each pixel's best-ranked mean. Quicker than `background`."""
+        shapes = self._learned().shapes[0]
+        rounded = cv2.convertScaleAbs(shapes.reshape(len(shapes), -1))
+        planes = rounded.view(f"V{WIDTH}").T[1:].copy().view(np.uint8)  # A group is one item.
+        height, width = self._shape[:2]
+        return planes[:, : height * width].reshape(-1, height, width)
+
     def _background_share(self) -> float:
         return 1.0
 
@@ -135,6 +145,25 @@ class Mixture(ABC):
         bells = np.exp(-((values - means) ** 2).sum(axis=-1) / (2 * variances))
         bells /= (2 * np.pi * variances) ** (means.shape[-1] / 2)
         return np.asarray((self.weights * bells).sum(axis=-1))
+
+    def follow(self, frames: Iterable[Image], x: int, y: int) -> PixelHistory:
+        """Learn from frames as `apply` does, and record one pixel's mixture after each.
+
+        Example:
+            >>> cv2.imwrite("pixel.png", model.follow(frames, x=160, y=120).plot())
+        """
+        records = []
+        for frame in frames:
+            image = self._convert(frame)
+            height, width = image.shape[:2]
+            require(x in range(width) and y in range(height), "x, y", f"inside {width}×{height}")
+            moved = self.apply_raw(image, None)[y, x] == 255
+            group, lane = divmod(y * width + x, WIDTH)
+            weights, shapes = (array[:, group, ..., lane].copy() for array in self._learned()[:2])
+            records.append((image[y, x].flatten(), moved, weights, shapes[:, 1:], shapes[:, 0]))
+        if not records:
+            raise FrameError("there are no frames to follow the pixel through")
+        return PixelHistory(x, y, *map(np.array, zip(*records, strict=True)))
 
     @property
     def nbytes(self) -> int:

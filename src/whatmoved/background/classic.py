@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from whatmoved.background.base import Mixture, require
-from whatmoved.background.single import check_gaussian
+from whatmoved.background.single import check_gaussian, variance_floor
 from whatmoved.kernels.classic import update_classic
 
 
@@ -21,6 +21,7 @@ class GaussianMixture(Mixture):
         initial_variance: A new component's σ².
         initial_weight: A new component's ω, before the weights are renormalised.
         min_variance: The floor of σ², without which a still pixel would fire on any change.
+            The default is 64, or `initial_variance` if that is less.
         rgb: Frames are RGB, not BGR.
 
     Reference:
@@ -42,11 +43,11 @@ class GaussianMixture(Mixture):
         background_ratio: float = 0.75,
         initial_variance: float = 130.0,
         initial_weight: float = 0.01,
-        min_variance: float = 64.0,
+        min_variance: float | None = None,
         rgb: bool = False,
     ) -> None:
         super().__init__(components, rgb)
-        check_gaussian(learning_rate, threshold, initial_variance, min_variance)
+        check_gaussian(learning_rate, threshold)
         require(0 < background_ratio <= 1, "background_ratio", "above 0 and at most 1")
         require(1e-6 <= initial_weight <= 1, "initial_weight", "from 1e-6 to 1")
         self.learning_rate = learning_rate
@@ -54,14 +55,14 @@ class GaussianMixture(Mixture):
         self.background_ratio = background_ratio
         self.initial_variance = initial_variance
         self.initial_weight = initial_weight
-        self.min_variance = min_variance
+        self.min_variance = variance_floor(min_variance, initial_variance)
 
     def _step(self, learning_rate: float | None) -> tuple[Callable[..., None], tuple[float, ...]]:
         return update_classic, (
             self.learning_rate if learning_rate is None else learning_rate,
             self.threshold**2,
             self.background_ratio,
-            max(self.initial_variance, self.min_variance),
+            self.initial_variance,
             self.initial_weight,
             self.min_variance,
         )

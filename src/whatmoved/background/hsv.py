@@ -18,7 +18,7 @@ _AXIS = np.uint8(128)
 
 
 def to_solid(image: Image) -> Image:
-    """Grey or BGR as three uint8 channels: 128 + r cos H, 128 + r sin H and V / 2."""
+    """Grey or BGR as three uint8 planes: 128 + r cos H, 128 + r sin H and V / 2."""
     if image.ndim == 2:
         value = image
         across = along = np.full_like(image, _AXIS)
@@ -26,7 +26,7 @@ def to_solid(image: Image) -> Image:
         hue, saturation, value = cv2.split(cv2.cvtColor(image, cv2.COLOR_BGR2HSV_FULL))
         radius = cv2.multiply(saturation, cv2.LUT(value, _ROOTS), scale=1 / 255)
         across, along = (_product(radius, cv2.LUT(hue, wave)) for wave in _WAVES)
-    return cv2.merge([across, along, value >> 1])
+    return np.stack([across, along, value // np.uint8(2)])
 
 
 def _product(radius: Image, wave: Image) -> Image:
@@ -34,7 +34,7 @@ def _product(radius: Image, wave: Image) -> Image:
 
 
 def from_solid(points: Image) -> Image:
-    """The BGR picture of points, which need not be whole numbers."""
+    """The BGR picture of height × width × 3 points, which need not be whole numbers."""
     across, along, half = cv2.split(points.astype(np.float32))
     radius, hue = cv2.cartToPolar(across - _AXIS, along - _AXIS, angleInDegrees=True)
     value = 2 * half + 0.5

@@ -43,6 +43,7 @@ DETECTION: Options = {
     "hold": value("--hold", "SECONDS", "How long a stopped object stays, or inf. Default: 60."),
     "learn": switch("--learn/--no-learn", "Keep learning the background (default), or freeze it."),
     "morphology": values("--morphology", "STEP", "A filter step such as open:3. Repeatable."),
+    "model": values("--model", "NAME=VALUE", "A published method's parameter. Repeatable."),
     "ignore": values("--ignore", "X1,Y1,...", "An area to leave out. Repeatable."),
 }
 ACTIVITY: Options = {

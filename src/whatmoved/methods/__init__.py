@@ -6,6 +6,8 @@ from whatmoved.settings.detection import DetectionSettings
 
 def make_method(settings: DetectionSettings) -> Method:
     """The method that the settings name. Only its own modules are imported."""
-    from whatmoved.methods.published import PublishedMethod
+    from whatmoved.methods.published import ContourMethod, PublishedMethod
 
-    return PublishedMethod(settings)
+    if settings.method == "auto":
+        settings = settings.changed(method="morph")
+    return (ContourMethod if settings.method == "contour" else PublishedMethod)(settings)

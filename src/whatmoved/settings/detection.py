@@ -1,11 +1,12 @@
 """Settings of the per-frame detector."""
 
 import math
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from whatmoved.settings.base import Section
+from whatmoved.settings.model import ModelParameters, parameters_for
 from whatmoved.settings.morphology import Steps
 
 MethodName = Literal["auto", "single", "gmm", "adaptive", "morph", "contour"]
@@ -22,6 +23,7 @@ class DetectionSettings(Section):
         hold: Seconds that `auto` keeps reporting an object after it stops; `inf` for good.
         learn: False freezes the background once it is known.
         morphology: Steps that replace the method's own filter, such as `["open:3", "close:7"]`.
+        model: The papers' parameters for a published method, such as `{"components": 5}`.
         ignore: Polygons in which nothing is reported.
     """
 
@@ -31,7 +33,13 @@ class DetectionSettings(Section):
     hold: float = Field(default=60.0, ge=0)
     learn: bool = True
     morphology: Steps | None = None
+    model: ModelParameters = ()
     ignore: tuple[tuple[tuple[float, float], ...], ...] = ()
+
+    @model_validator(mode="after")
+    def _method_takes_parameters(self) -> Self:
+        parameters_for(self.method, self.model)
+        return self
 
     def smallest(self, size: tuple[int, int]) -> float:
         """`min_size` in pixels, for a picture of this width and height."""

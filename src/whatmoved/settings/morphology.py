@@ -93,5 +93,5 @@ def _as_text(step: Any) -> str:
     return f"{name}:{''.join(rows)}"
 
 
-Steps = Annotated[tuple[str, ...], BeforeValidator(step_texts)]
-"""A settings field that holds a filter's steps."""
+Steps = Annotated[tuple[str, ...], BeforeValidator(lambda steps: step_texts(steps) or ("none",))]
+"""A settings field that holds a filter's steps. No steps at all are spelled `none`."""
