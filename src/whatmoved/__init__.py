@@ -26,6 +26,7 @@ _HOMES = {
     "WhatmovedError": "errors",
     "Zone": "geometry",
     "evaluate": "evaluation",
+    "load_result": "outputs.loading",
     "scan": "pipeline",
     "watch": "pipeline",
 }

@@ -7,6 +7,8 @@ from typing import Annotated
 import typer
 
 from whatmoved.cli.console import complain, showing_log
+from whatmoved.cli.demo import demo
+from whatmoved.cli.scan import scan
 from whatmoved.errors import SettingsError, WhatmovedError
 
 FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
@@ -18,7 +20,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in ():
+for command in (
+    demo,
+    scan,
+):
     app.command()(command)
 
 

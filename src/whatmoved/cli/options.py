@@ -40,7 +40,7 @@ DETECTION: Options = {
     "method": value("--method", "NAME", "auto (default), single, gmm, adaptive, morph or contour."),
     "sensitivity": value("--sensitivity", "0..1", "Higher finds fainter objects. Default: 0.5."),
     "min_size": value("--min-size", "PIXELS", "The longer side of the smallest object."),
-    "hold": value("--hold", "SECONDS", "How long a stopped object stays, or inf. Default: 60."),
+    "hold": value("--hold", "TIME", "How long a stopped object stays, or inf. Default: 60."),
     "learn": switch("--learn/--no-learn", "Keep learning the background (default), or freeze it."),
     "morphology": values("--morphology", "STEP", "A filter step such as open:3. Repeatable."),
     "model": values("--model", "NAME=VALUE", "A published method's parameter. Repeatable."),
@@ -49,6 +49,11 @@ DETECTION: Options = {
 ACTIVITY: Options = {
     "lines": values("--line", "NAME=X1,Y1,X2,Y2", "A line to count crossings of. Repeatable."),
     "zones": values("--zone", "NAME=X1,Y1,...", "An area to watch. Repeatable."),
+    "min_event": value("--min-event", "TIME", "The shortest event. Default: 0.3."),
+    "merge_gap": value("--merge-gap", "TIME", "Shorter pauses split no event. Default: 1.5."),
+    "anchor": value("--anchor", "POINT", "What crosses lines: a box's centre (default) or bottom."),
+    "metres_per_pixel": value("--metres-per-pixel", "SCALE", "Give speeds in metres a second."),
+    "ground": values("--ground", "X,Y=MX,MY", "A pixel and its place in metres. Give four."),
 }
 READING: Options = {
     "start": value("--start", "TIME", "Begin here: 90, 1:30 or 00:01:30."),

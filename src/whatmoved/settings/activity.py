@@ -2,12 +2,13 @@
 
 from collections import Counter
 from itertools import combinations
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, FiniteFloat, field_validator, model_validator
+from pydantic import BeforeValidator, Field, FiniteFloat, field_validator, model_validator
 
 from whatmoved.geometry import Line, Zone, turn
 from whatmoved.settings.base import Section
+from whatmoved.settings.shapes import Lines, Zones, parse_ground
 from whatmoved.settings.times import Seconds
 
 GroundPoint = tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
@@ -30,11 +31,11 @@ class ActivitySettings(Section):
 
     min_event: Seconds = 0.3
     merge_gap: Seconds = 1.5
-    lines: tuple[Line, ...] = ()
-    zones: tuple[Zone, ...] = ()
+    lines: Lines = ()
+    zones: Zones = ()
     anchor: Literal["centre", "bottom"] = "centre"
     metres_per_pixel: FiniteFloat | None = Field(default=None, gt=0)
-    ground: tuple[GroundPoint, GroundPoint, GroundPoint, GroundPoint] | None = None
+    ground: Annotated[tuple[GroundPoint, ...] | None, BeforeValidator(parse_ground)] = None
 
     @field_validator("lines", "zones")
     @classmethod

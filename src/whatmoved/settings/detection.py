@@ -8,6 +8,8 @@ from pydantic import Field, model_validator
 from whatmoved.settings.base import Section
 from whatmoved.settings.model import ModelParameters, parameters_for
 from whatmoved.settings.morphology import Steps
+from whatmoved.settings.shapes import Areas
+from whatmoved.settings.times import SecondsOrForever
 
 MethodName = Literal["auto", "single", "gmm", "adaptive", "morph", "contour"]
 
@@ -30,11 +32,11 @@ class DetectionSettings(Section):
     method: MethodName = "auto"
     sensitivity: float = Field(default=0.5, ge=0, le=1)
     min_size: float | None = Field(default=None, ge=0, allow_inf_nan=False)
-    hold: float = Field(default=60.0, ge=0)
+    hold: SecondsOrForever = 60.0
     learn: bool = True
     morphology: Steps | None = None
     model: ModelParameters = ()
-    ignore: tuple[tuple[tuple[float, float], ...], ...] = ()
+    ignore: Areas = ()
 
     @model_validator(mode="after")
     def _method_takes_parameters(self) -> Self:

@@ -1,5 +1,6 @@
 """Every setting in one flat model."""
 
+from whatmoved.settings.activity import ActivitySettings
 from whatmoved.settings.detection import DetectionSettings
 from whatmoved.settings.scanning import BatchSettings, OutputSettings, ReadingSettings
 
@@ -8,6 +9,7 @@ class Settings(
     BatchSettings,
     OutputSettings,
     ReadingSettings,
+    ActivitySettings,
     DetectionSettings,
 ):
     """Every setting, under the name that keywords, options and the settings file share."""

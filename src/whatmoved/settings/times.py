@@ -57,4 +57,5 @@ def clock_time(started_at: datetime, seconds: float) -> str:
 
 
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False), BeforeValidator(parse_seconds)]
+SecondsOrForever = Annotated[float, Field(ge=0), BeforeValidator(parse_seconds)]
 Clock = Annotated[datetime, BeforeValidator(parse_clock)]

@@ -1,0 +1,69 @@
+"""Results as tables for people to read."""
+
+from collections.abc import Sequence
+
+from whatmoved.cli.console import print_table, show
+from whatmoved.records.result import ScanResult
+from whatmoved.settings.times import clock_time, timecode
+
+
+def print_result(result: ScanResult) -> None:
+    """One input's events, counts and zones."""
+    found = f"{counted(len(result.events), 'event')} in {timecode(result.duration)}"
+    show(f"{result.source}: {found} ({counted(result.frames, 'frame')})")
+    if result.events:
+        show()
+        _print_events(result)
+    if result.counts:
+        show()
+        counts = [(line, n["forward"], n["backward"]) for line, n in result.counts.items()]
+        print_table(("Line", "Forward", "Backward"), counts)
+    if result.zones:
+        show()
+        zones = [
+            (name, zone.visits, zone.entries, zone.exits, _length(zone.dwell))
+            for name, zone in result.zones.items()
+        ]
+        print_table(("Zone", "Visits", "Entries", "Exits", "Dwell"), zones)
+
+
+def print_batch(results: Sequence[ScanResult], failed: Sequence[str]) -> None:
+    """One row an input, and their sum."""
+    lines = list(results[0].counts) if results else []
+
+    def row(name: str, group: Sequence[ScanResult]) -> list[object]:
+        cells: list[object] = [name, timecode(sum(each.duration for each in group))]
+        cells += [sum(len(each.events) for each in group)]
+        cells += [timecode(sum(each.active_time for each in group))]
+        for line in lines:
+            counts = [each.counts[line] for each in group]
+            cells += [sum(n["forward"] for n in counts), sum(n["backward"] for n in counts)]
+        return cells
+
+    header = ["Input", "Length", "Events", "Active"]
+    header += [f"{line} {way}" for line in lines for way in ("forward", "backward")]
+    rows = [row(result.source, [result]) for result in results]
+    rows += [[source, "failed", *[""] * (len(header) - 2)] for source in failed]
+    print_table(header, [*rows, row("Total", results)])
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _print_events(result: ScanResult) -> None:
+    events = result.events
+    table: dict[str, Sequence[object]] = {"Event": [event.id for event in events]}
+    if result.zones:
+        table["Zone"] = [event.zone for event in events]
+    if began := result.started_at:
+        table["Clock"] = [clock_time(began, event.start)[:19].replace("T", " ") for event in events]
+    table["Start"] = [timecode(event.start) for event in events]
+    table["End"] = [timecode(event.end) for event in events]
+    table["Length"] = [_length(event.duration) for event in events]
+    table["Objects"] = [event.object_count for event in events]
+    print_table(list(table), zip(*table.values(), strict=True), left=[1] if result.zones else [])
+
+
+def _length(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds < 600 else timecode(seconds, decimals=0)

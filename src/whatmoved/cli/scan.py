@@ -1,0 +1,83 @@
+"""`whatmoved scan`."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from whatmoved.cli.console import complain, print_json, say, show
+from whatmoved.cli.options import ACTIVITY, BATCH, DETECTION, OUTPUTS, READING, takes_settings
+from whatmoved.cli.progress import progress_bar
+
+if TYPE_CHECKING:
+    from whatmoved.batch import Failure
+    from whatmoved.records.result import ScanResult
+    from whatmoved.settings import Settings
+
+
+@takes_settings(OUTPUTS, ACTIVITY, DETECTION, READING, BATCH)
+def scan(
+    inputs: Annotated[
+        list[str],
+        typer.Argument(metavar="INPUT...", help="Videos, folders of videos or folders of images."),
+    ],
+    settings: "Settings",
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print one line of JSON for each input.")
+    ] = False,
+) -> None:
+    """Say what moved in recordings, and when.
+
+    Without -o or an output option, nothing is written. Coordinates are pixels from the top left,
+    and an area of four numbers is a rectangle.
+    """
+    from whatmoved.batch import Failure, scan_batch
+    from whatmoved.outputs.summary import summarise
+
+    results, failures = [], []
+    with progress_bar() as bar, closing(scan_batch(inputs, settings, progress=bar)) as outcomes:
+        for outcome in outcomes:
+            if isinstance(outcome, Failure):
+                failures.append(outcome)
+                complain(outcome.message)
+                continue
+            results.append(outcome)
+            for warning in outcome.warnings:
+                say(f"warning: {outcome.source}: {warning}")
+            if as_json:
+                print_json(summarise(outcome))
+    if results and not as_json:
+        _print_tables(results, failures)
+    if results:
+        _write_overview(results, failures, settings)
+    if failures:
+        raise typer.Exit(1)
+
+
+def _write_overview(
+    results: "Sequence[ScanResult]", failures: "Sequence[Failure]", settings: "Settings"
+) -> None:
+    """Write what covers the whole run, and say where everything is."""
+    from whatmoved.outputs.overview import write_overview
+
+    if (output := settings.output_folder) is None:
+        return
+    written = write_overview(results, failures, settings)
+    is_single = len(results) + len(failures) == 1
+    say(f"Results: {results[0].folder if is_single else output}")
+    for path in written:
+        say(f"{'Report' if path.suffix == '.html' else 'Summary'}: {path}")
+
+
+def _print_tables(results: "Sequence[ScanResult]", failures: "Sequence[Failure]") -> None:
+    from whatmoved.cli.results import print_batch, print_result
+
+    if len(results) + len(failures) == 1:
+        print_result(results[0])
+        return
+    for result in results:
+        if result.events:
+            print_result(result)
+            show()
+    print_batch(results, [failure.source for failure in failures])

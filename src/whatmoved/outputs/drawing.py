@@ -1,0 +1,92 @@
+"""Marks that stay legible on any picture, at any size."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from whatmoved.intake import Intake
+from whatmoved.records.moment import Box
+from whatmoved.records.picture import Image, Picture
+
+Colour = tuple[int, int, int]
+Point = Sequence[float]
+
+INK: Colour = (36, 28, 22)
+WHITE: Colour = (255, 255, 255)
+_PALETTE: tuple[Colour, ...] = (
+    *((118, 230, 0), (0, 214, 255), (255, 214, 64), (171, 110, 255)),
+    *((64, 160, 255), (255, 150, 200), (60, 255, 200), (220, 255, 100)),
+)
+_FONT = cv2.FONT_HERSHEY_SIMPLEX
+
+
+def colour_of(identity: int) -> Colour:
+    return _PALETTE[identity % len(_PALETTE)]
+
+
+def drawable(picture: Picture, intake: Intake, *, width: int | None = None) -> Image:
+    """A uint8 BGR copy to draw on, at most `width` wide."""
+    image = intake.convert(picture.array())
+    image = narrowed(image, width) if width else image
+    return cv2.cvtColor(image, cv2.COLOR_GRAY2BGR) if image.ndim == 2 else image.copy()
+
+
+def narrowed(image: Image, width: int) -> Image:
+    """The picture shrunk so that neither side is over `width`."""
+    scale = width / max(image.shape[:2])
+    if scale >= 1:
+        return image
+    size = [max(round(side * scale), 1) for side in image.shape[1::-1]]
+    return cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+
+
+class Pen:
+    """Draws on one picture, in the coordinates of a source `source_width` pixels wide."""
+
+    def __init__(self, image: Image, source_width: int | None = None) -> None:
+        self.image = image
+        self._scale = image.shape[1] / (source_width or image.shape[1])
+        self._weight = max(max(image.shape[:2]) / 1000, 0.7)
+        self.unit = self._weight / self._scale
+        """A thin stroke's width, in source pixels."""
+
+    def stroke(
+        self,
+        points: Sequence[Point] | Image,
+        colour: Colour,
+        width: float = 2,
+        closed: bool = False,
+    ) -> None:
+        corners = np.rint(np.multiply(points, self._scale)).astype(np.int32)
+        thickness = max(round(width * self._weight), 1)
+        cv2.polylines(self.image, [corners], closed, colour, thickness, cv2.LINE_AA)
+
+    def box(self, box: Box, colour: Colour, label: str = "", *, width: float = 2) -> None:
+        x1, y1, x2, y2 = (round(value * self._scale) for value in box)
+        thickness = max(round(width * self._weight), 1)
+        cv2.rectangle(self.image, (x1, y1), (x2 - 1, y2 - 1), colour, thickness)
+        if label:
+            self.label(label, (box[0] - self.unit, box[1]), colour, INK)
+
+    def label(
+        self,
+        text: str,
+        at: Point,
+        fill: Colour = INK,
+        colour: Colour = WHITE,
+        *,
+        centred: bool = False,
+    ) -> None:
+        """Text on a plate that stands on `at`, moved if need be to stay in the picture."""
+        size, thickness = 0.5 * self._weight, max(round(self._weight), 1)
+        text = "".join(filter(str.isprintable, text))[:80]
+        (width, height), _ = cv2.getTextSize(text, _FONT, size, thickness)
+        pad = round(4 * self._weight)
+        width, height = width + 2 * pad, height + 2 * pad
+        x, y = (round(value * self._scale) for value in at)
+        x = max(min(x - width // 2 * centred, self.image.shape[1] - width), 0)
+        y = max(min(y, self.image.shape[0]), height)
+        cv2.rectangle(self.image, (x, y - height), (x + width, y), fill, cv2.FILLED)
+        origin = x + pad, y - pad - thickness
+        cv2.putText(self.image, text, origin, _FONT, size, colour, thickness, cv2.LINE_AA)

@@ -1,0 +1,67 @@
+"""Writing text, tables and pictures, each under its final name only once it is whole."""
+
+import csv
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+import cv2
+
+from whatmoved.atomic import atomic_path
+from whatmoved.errors import OutputError
+from whatmoved.records.picture import Image
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+@contextmanager
+def open_text(path: Path, *, encoding: str = "utf-8") -> Iterator[TextIO]:
+    # A file's name may hold bytes that are no text; they are spelled out.
+    with (
+        atomic_path(path) as partial,
+        partial.open("w", encoding=encoding, errors="backslashreplace", newline="") as file,
+    ):
+        yield file
+
+
+@contextmanager
+def open_csv(
+    path: Path, header: Sequence[str], *, names: Iterable[str] = ()
+) -> Iterator[Callable[[Iterable[object]], None]]:
+    """Yield a function that writes one row, in which text never becomes a formula.
+
+    Args:
+        names: The users' names that may appear. Excel reads other than ASCII right only after a
+            byte-order mark, which simpler readers trip on, so the file gets one only then.
+    """
+    encoding = "utf-8" if all(name.isascii() for name in names) else "utf-8-sig"
+    with open_text(path, encoding=encoding) as file:
+        table = csv.writer(file)
+
+        def write(row: Iterable[object]) -> None:
+            table.writerow(map(_as_text, row))
+            file.flush()
+
+        write(header)
+        yield write
+
+
+def encode_image(image: Image, suffix: str, *, quality: int = 82) -> bytes:
+    """A picture as the bytes of a `.png` or `.jpg` file."""
+    options = [cv2.IMWRITE_JPEG_QUALITY, quality] if suffix == ".jpg" else []
+    done, content = cv2.imencode(suffix, image, options)
+    if not done:
+        raise OutputError(f"a picture of shape {image.shape} cannot be stored as {suffix}")
+    return content.tobytes()
+
+
+def write_image(path: Path, image: Image) -> None:
+    with atomic_path(path) as partial:
+        partial.write_bytes(encode_image(image, path.suffix))
+
+
+def _as_text(cell: object) -> object:
+    if isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS):
+        return f"'{cell}"
+    return cell

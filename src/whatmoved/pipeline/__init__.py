@@ -1,0 +1,4 @@
+"""From an input to findings: `scan` answers in one call, and `watch` frame by frame."""
+
+from whatmoved.pipeline.scanning import scan as scan
+from whatmoved.pipeline.watching import watch as watch

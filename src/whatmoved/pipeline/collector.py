@@ -1,0 +1,60 @@
+"""Gathering the loop's findings into a result."""
+
+from collections.abc import Sequence
+
+from whatmoved.records.activity import Crossing, Event, Happening, Track, ZoneVisit
+from whatmoved.records.moment import Moment
+from whatmoved.records.result import ScanResult
+from whatmoved.settings.times import timecode
+
+MAX_SCENE_CHANGES = 50
+"""Changes of the whole scene that get a warning each."""
+
+
+class Collector:
+    """Fills in a result. Without `keep` it holds only the events, which are few and small."""
+
+    def __init__(self, result: ScanResult, *, keep: bool) -> None:
+        self._result, self._keep = result, keep
+        self._last_time = 0.0
+        self._changing = False
+        self._changes = 0
+
+    def add(self, moment: Moment, happenings: Sequence[Happening]) -> None:
+        result = self._result
+        if not result.frames:
+            result.start = moment.time
+        step = moment.time - self._last_time if result.frames else 1 / result.fps
+        result.frames += 1
+        result.end, self._last_time = moment.time + step, moment.time
+        if moment.scene_changed and not self._changing:
+            self._note_change(moment.time)
+        self._changing = moment.scene_changed
+        self._take(happenings)
+
+    def finish(self, happenings: Sequence[Happening]) -> None:
+        self._take(happenings)
+        if (unlisted := self._changes - MAX_SCENE_CHANGES) > 0:
+            self._result.warnings.append(f"the whole scene changed {unlisted} more times")
+        self._result.sort()
+
+    def _take(self, happenings: Sequence[Happening]) -> None:
+        result = self._result
+        for happening in happenings:
+            result.track_count += isinstance(happening, Track)
+            match happening:
+                case Event():
+                    result.events.append(happening)
+                case Track() if self._keep:
+                    result.tracks.append(happening)
+                case Crossing() if self._keep:
+                    result.crossings.append(happening)
+                case ZoneVisit() if self._keep:
+                    result.visits.append(happening)
+
+    def _note_change(self, time: float) -> None:
+        self._changes += 1
+        if self._changes <= MAX_SCENE_CHANGES:
+            self._result.warnings.append(
+                f"the whole scene changed at {timecode(time)} and was learned anew"
+            )

@@ -1,0 +1,141 @@
+"""The scan of one input, from its first frame to its folder of results."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from whatmoved.errors import InputError, SettingsError
+from whatmoved.outputs.files import open_text
+from whatmoved.outputs.folder import SUMMARY, drafting, publish, would_replace
+from whatmoved.outputs.frames import AnnotatedVideo, Masks
+from whatmoved.outputs.loading import count_intervals
+from whatmoved.outputs.overlay import Overlay
+from whatmoved.outputs.report.maps import Maps
+from whatmoved.outputs.report.thumbnails import Thumbnails
+from whatmoved.outputs.sink import Sink
+from whatmoved.outputs.summary import to_stored
+from whatmoved.outputs.tables import Tables, open_table
+from whatmoved.pipeline.collector import Collector
+from whatmoved.pipeline.loop import Analysis
+from whatmoved.records.activity import IntervalCount
+from whatmoved.records.result import ScanResult
+from whatmoved.settings import Settings
+from whatmoved.settings.times import timecode
+from whatmoved.video import Recording, VideoWriter, open_source
+
+Progress = Callable[[float, float | None], None]
+"""Takes the seconds scanned, and the seconds to scan in all if those are known."""
+
+Cancel = Callable[[], bool]
+"""Asked after every frame; True stops the scan."""
+
+
+def scan_path(
+    path: str | PathLike[str], settings: Settings, folder: Path | None = None, **options: Any
+) -> ScanResult:
+    """Open a file or a folder of images, and run `scan_source` on it."""
+    with open_source(path, fps=settings.fps) as source:
+        return scan_source(source, settings, folder, **options)
+
+
+def scan_source(
+    source: Recording,
+    settings: Settings,
+    folder: Path | None = None,
+    *,
+    sinks: Iterable[Sink] = (),
+    progress: Progress | None = None,
+    cancel: Cancel | None = None,
+    keep: bool = True,
+    fingerprint: str = "",
+) -> ScanResult:
+    """Scan an open recording.
+
+    Args:
+        folder: Where to write the results, as `result_folders` chose it. Those of a cancelled scan
+            stay in a folder `unfinished` inside it, and leave earlier results as they were.
+        keep: False leaves tracks, crossings and visits out of the result, to hold memory flat.
+        fingerprint: Stored with the results, for telling later whether they are current.
+    """
+    started_at = settings.started_at or source.started_at
+    result = ScanResult(source.name, source.size, source.fps, settings, started_at=started_at)
+    result.fingerprint = fingerprint
+    analysis = Analysis(source, settings, [Collector(result, keep=keep), *sinks])
+    if folder is None:
+        _run(analysis, result, progress, cancel)
+        return result
+    if settings.background and would_replace(folder, settings.background.expanduser()):
+        raise SettingsError(f"the results would replace {settings.background}: copy it elsewhere")
+    with drafting(folder, source.path) as draft:
+        with ExitStack() as stack:
+            analysis.sinks += _writers(analysis, result, draft, stack)
+            _run(analysis, result, progress, cancel)
+        _cut(source, result, draft, cancel)
+        _sum_up(result, draft)
+        if result.complete:
+            publish(folder)
+    result.folder = folder if result.complete else draft
+    return result
+
+
+def _run(
+    analysis: Analysis, result: ScanResult, progress: Progress | None, cancel: Cancel | None
+) -> None:
+    source, settings = analysis.source, analysis.settings
+    ends = [end for end in (settings.end, source.duration) if end is not None]
+    total = max(min(ends) - settings.start, 0.0) if ends else None
+    for _ in analysis:
+        if progress:
+            done = result.end - settings.start
+            progress(done, total and max(total, done))
+        if cancel and cancel():
+            result.complete = False
+            break
+    if not result.frames:
+        length = f", in a video of {timecode(source.duration)}" if source.duration else ""
+        raise InputError(f"{source.name}: no frames from {timecode(settings.start)}{length}")
+    analysis.finish()
+    result.counts, result.zones = analysis.activity.counts, analysis.activity.zone_totals
+    result.warnings[:0] = source.warnings
+
+
+def _writers(
+    analysis: Analysis, result: ScanResult, folder: Path, stack: ExitStack
+) -> Iterator[Sink]:
+    settings = analysis.settings
+    yield Tables(folder, result, stack)
+    if settings.video:
+        writer = VideoWriter(folder / "annotated.mp4", result.size, fps=result.fps)
+        overlay = Overlay(settings, started_at=result.started_at)
+        yield AnnotatedVideo(stack.enter_context(writer), overlay, analysis.activity)
+    if settings.masks:
+        yield Masks(folder / "masks")
+    if settings.report:
+        yield Thumbnails(folder, analysis.activity)
+        yield Maps(folder, settings, analysis.detector)
+
+
+def _cut(source: Recording, result: ScanResult, folder: Path, cancel: Cancel | None) -> None:
+    settings = result.settings
+    if not (result.complete and result.events and (settings.wants_clips or settings.digest)):
+        return
+    from whatmoved.outputs.clips import write_clips, write_digest
+
+    for clip in write_clips(source, result, folder) if settings.wants_clips else ():
+        result.clips.append(clip)
+        if cancel and cancel():
+            result.complete = False
+            return
+    if settings.digest:
+        write_digest(source, result, folder)
+
+
+def _sum_up(result: ScanResult, folder: Path) -> None:
+    with open_table(folder, IntervalCount, result) as write:
+        for total in count_intervals(folder, result, result.settings.interval):
+            write(total)
+    with open_text(folder / SUMMARY) as file:
+        file.write(json.dumps(to_stored(result)) + "\n")

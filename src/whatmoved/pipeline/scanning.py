@@ -1,0 +1,46 @@
+"""`scan`: one input, one call, one result."""
+
+from os import PathLike
+from typing import Any
+
+from whatmoved.outputs.folder import result_folders
+from whatmoved.outputs.overview import write_overview
+from whatmoved.pipeline.job import Cancel, Progress, scan_path
+from whatmoved.records.result import ScanResult
+from whatmoved.settings import Settings
+from whatmoved.settings.file import gather_settings
+
+
+def scan(
+    source: str | PathLike[str],
+    config: Settings | str | PathLike[str] | None = None,
+    *,
+    progress: Progress | None = None,
+    cancel: Cancel | None = None,
+    **options: Any,
+) -> ScanResult:
+    """Find the events, tracks and counts in a video file or a folder of images.
+
+    Args:
+        config: `Settings`, or the path of a settings file.
+        progress: Called after each frame with the seconds scanned, and the total or None.
+        cancel: Asked after each frame. True ends the scan, and its result is not `complete`.
+        options: Any setting by name, such as `lines`, `sensitivity`, `start` or `output`. Nothing
+            is written unless `output` or an output such as `video=True` is given.
+
+    Raises:
+        SettingsError: A setting is wrong, or does not fit this source.
+        InputError: The source cannot be read.
+        OutputError: A result cannot be written.
+
+    Example:
+        >>> result = scan("street.mp4", lines=[Line("gate", (384, 0), (384, 576))])
+        >>> result.counts
+        {'gate': {'forward': 14, 'backward': 18}}
+    """
+    settings = gather_settings(config, **options)
+    output = settings.output_folder
+    folder = None if output is None else result_folders([source], output)[0]
+    result = scan_path(source, settings, folder, progress=progress, cancel=cancel)
+    write_overview([result], [], settings)
+    return result

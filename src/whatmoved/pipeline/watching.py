@@ -1,0 +1,63 @@
+"""`watch`: a source's moments, one after another."""
+
+import logging
+from collections.abc import Callable, Generator, Iterable
+from os import PathLike
+from typing import Any
+
+from whatmoved.errors import SettingsError
+from whatmoved.pipeline.loop import Analysis
+from whatmoved.records.activity import Happening
+from whatmoved.records.moment import Moment
+from whatmoved.settings import Settings
+from whatmoved.settings.file import gather_settings
+from whatmoved.settings.scanning import OutputSettings
+from whatmoved.video import open_source
+
+Listener = Callable[[Happening], object]
+
+log = logging.getLogger("whatmoved")
+
+
+def watch(
+    source: str | PathLike[str],
+    config: Settings | str | PathLike[str] | None = None,
+    *,
+    on_happening: Listener | None = None,
+    **options: Any,
+) -> Generator[Moment, None, None]:
+    """Yield each frame of a file, an image folder, a stream or a webcam, with what moved in it.
+
+    The source is opened at the first step, and closed when the loop is left. Nothing is written.
+
+    Args:
+        config: `Settings`, or the path of a settings file.
+        on_happening: Called with each `EventStarted`, `Event`, `Track`, `Crossing` and `ZoneVisit`
+            as soon as it is certain.
+        options: Any setting by name, such as `method`, `ignore` or `start`.
+
+    Example:
+        >>> for moment in watch("street.mp4"):
+        ...     print(moment.time, [found.box for found in moment.objects])
+    """
+    for name in sorted(options.keys() & OutputSettings.model_fields):
+        raise SettingsError(f"watch writes no files, so it takes no {name!r}: use scan")
+    return _moments(source, gather_settings(config, **options), on_happening)
+
+
+def _moments(
+    path: str | PathLike[str], settings: Settings, listener: Listener | None
+) -> Generator[Moment, None, None]:
+    def announce(happenings: Iterable[Happening]) -> None:
+        if listener:
+            for happening in happenings:
+                listener(happening)
+
+    with open_source(path, fps=settings.fps) as source:
+        analysis = Analysis(source, settings)
+        for moment, happenings in analysis:
+            announce(happenings)
+            yield moment
+        announce(analysis.finish())
+        for warning in source.warnings:
+            log.warning("%s: %s", source.name, warning)

@@ -1,0 +1,90 @@
+"""What a scan of one input found."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from whatmoved.records.activity import Counts, Crossing, Event, Track, ZoneTotals, ZoneVisit
+from whatmoved.records.picture import Size
+
+if TYPE_CHECKING:
+    from whatmoved.settings import Settings
+
+
+@dataclass(frozen=True, slots=True)
+class Clip:
+    """An event's clip: its path inside the results folder, and the times that it really spans."""
+
+    event: int
+    file: str
+    start: float
+    end: float
+
+
+@dataclass
+class ScanResult:
+    """What a scan of one input found. Times are seconds from the input's first frame.
+
+    Attributes:
+        frames: How many frames were analysed.
+        start: The time of the first of them.
+        end: When the last of them stops showing.
+        started_at: The wall-clock time of the input's first frame, if it is known.
+        counts: Crossings, such as `{"gate": {"forward": 14, "backward": 18}}`.
+        zones: Each zone's visits, entries, exits and dwell time.
+        track_count: How many tracks there were, even if `tracks` was not kept.
+        warnings: Gaps in the input, and changes of the whole scene.
+        complete: False if the scan was cancelled; the result then covers up to `end`.
+        folder: Where the results were written, if anywhere.
+        fingerprint: Tells a later run whether these results are still current.
+    """
+
+    source: str
+    size: Size
+    fps: float
+    settings: "Settings" = field(repr=False)
+    frames: int = 0
+    start: float = 0.0
+    end: float = 0.0
+    started_at: datetime | None = None
+    events: list[Event] = field(default_factory=list)
+    tracks: list[Track] = field(default_factory=list, repr=False)
+    crossings: list[Crossing] = field(default_factory=list, repr=False)
+    visits: list[ZoneVisit] = field(default_factory=list, repr=False)
+    clips: list[Clip] = field(default_factory=list, repr=False)
+    counts: Counts = field(default_factory=dict)
+    zones: dict[str, ZoneTotals] = field(default_factory=dict)
+    track_count: int = 0
+    warnings: list[str] = field(default_factory=list)
+    complete: bool = True
+    folder: Path | None = None
+    fingerprint: str = field(default="", repr=False)
+
+    @property
+    def duration(self) -> float:
+        """The seconds that were scanned."""
+        return self.end - self.start
+
+    @property
+    def active_time(self) -> float:
+        """The seconds inside at least one event."""
+        return sum(end - start for start, end in self.active_spans())
+
+    def active_spans(self, *, before: float = 0.0, after: float = 0.0) -> list[tuple[float, float]]:
+        """The events' spans in order, padded, and merged where they overlap."""
+        spans: list[tuple[float, float]] = []
+        for event in sorted(self.events, key=lambda event: event.start):
+            start, end = max(event.start - before, 0.0), event.end + after
+            if spans and start <= spans[-1][1]:
+                start, earlier_end = spans.pop()
+                end = max(end, earlier_end)
+            spans.append((start, end))
+        return spans
+
+    def sort(self) -> None:
+        """Put each list in the order in which its items began; a scan finds them as they end."""
+        self.events.sort(key=lambda event: (event.start, event.id))
+        self.tracks.sort(key=lambda track: (track.start, track.id))
+        self.crossings.sort(key=lambda crossing: crossing.time)
+        self.visits.sort(key=lambda visit: visit.start)
