@@ -1,0 +1,177 @@
+"""Real servers on loopback, and cameras that publish packets encoded beforehand."""
+
+import socket
+import subprocess
+import threading
+import time
+from contextlib import contextmanager, suppress
+from fractions import Fraction
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
+
+import av
+
+PATIENCE = 60
+
+
+def until(condition, what="the condition"):
+    """Wait for something to become true, and return it."""
+    deadline = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.02)
+    return result
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def _listens(port):
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def _server(command, port, folder):
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(command, cwd=folder, stdout=quiet, stderr=quiet) as process:
+        try:
+            until(lambda: process.poll() is not None or _listens(port), command[0])
+            assert process.poll() is None, f"{command[0]} did not start"
+            yield process
+        finally:
+            process.kill()
+
+
+@contextmanager
+def mediamtx(program, folder, password="secret"):
+    """Yield `127.0.0.1:PORT` of an RTSP server. Paths under `private` are read by `admin` only."""
+    port, config = free_port(), folder / "mediamtx.yml"
+    config.write_text(f"""
+rtspAddress: 127.0.0.1:{port}
+rtspTransports: [tcp]
+rtmp: false
+hls: false
+webrtc: false
+srt: false
+readTimeout: 120s
+authInternalUsers:
+- user: any
+  permissions: [{{action: publish}}, {{action: read, path: "~^cam"}}]
+- user: admin
+  pass: "{password}"
+  permissions: [{{action: read}}]
+paths:
+  all_others:
+""")
+    with _server([program, str(config)], port, folder):
+        yield f"127.0.0.1:{port}"
+
+
+@contextmanager
+def mosquitto(program, folder, port):
+    config = folder / "mosquitto.conf"
+    config.write_text(f"listener {port} 127.0.0.1\nallow_anonymous true\npersistence false\n")
+    with _server([program, "-c", str(config)], port, folder) as process:
+        yield process
+
+
+class Publisher:
+    """Sends a file's packets in real time, over and over, while in a `with` block.
+
+    Attributes:
+        file: What to send from the next round on; all files must be encoded alike.
+        flowing: Clear it to stall, with the connection left open.
+        rounds: The file and the wall-clock time at which each round began.
+    """
+
+    def __init__(self, target, file, form="rtsp"):
+        self.target, self.file, self.form = target, file, form
+        self.rounds, self.sent = [], 0
+        self.flowing, self._stopped = threading.Event(), threading.Event()
+        self._thread = threading.Thread(target=self._run, daemon=True)
+
+    def __enter__(self):
+        self.flowing.set()
+        self._thread.start()
+        until(lambda: self.sent, "the publisher")
+        return self
+
+    def __exit__(self, *exception):
+        self._stopped.set()
+        self._thread.join(PATIENCE)
+
+    def play(self, file):
+        """Send a file once, then go back to the one before. Return when it began."""
+        usual, self.file, known = self.file, file, len(self.rounds)
+        began = until(lambda: [at for each, at in self.rounds[known:] if each == file])[0]
+        self.file = usual
+        return began
+
+    def _run(self):
+        options = {"rtsp_transport": "tcp", "flush_packets": "1", "max_interleave_delta": "1"}
+        with (
+            suppress(BrokenPipeError, ConnectionError),
+            av.open(self.target, "w", self.form, options=options) as output,
+        ):
+            with av.open(str(self.file)) as first:
+                streams = [output.add_stream_from_template(s, opaque=True) for s in first.streams]
+            output.start_encoding()
+            began, wall, offset = time.monotonic(), time.time(), Fraction(0)
+            while not self._stopped.is_set():
+                file = self.file
+                self.rounds.append((file, wall + float(offset)))
+                offset += self._send(file, output, streams, began, offset)
+
+    def _send(self, file, output, streams, began, offset):
+        with av.open(str(file)) as source:
+            for packet in source.demux():
+                is_sound = packet.stream.type == "audio"
+                if packet.dts is None or (is_sound and packet.dts < 0):
+                    continue
+                tick = Fraction(packet.time_base.numerator, packet.time_base.denominator)
+                packet.pts += round(offset / tick)
+                packet.dts += round(offset / tick)
+                if self._stopped.wait(began + float(packet.dts * tick) - time.monotonic()):
+                    break
+                if self.flowing.is_set():
+                    packet.stream = streams[packet.stream_index]
+                    output.mux(packet)
+                    self.sent += 1
+            video = source.streams.video[0]
+            return Fraction(round(video.duration * float(video.time_base) * 1000), 1000)
+
+
+@contextmanager
+def http_server(handle):
+    """Yield `127.0.0.1:PORT` of a server that passes each request's handler to `handle`."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            with suppress(ConnectionError):
+                handle(self)
+
+        do_POST = do_GET
+
+        def log_message(self, *arguments):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield f"127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
+def send_mjpeg(request, jpeg, *, frames=None, fps=10):
+    """Answer as an MJPEG camera does."""
+    request.send_response(200)
+    request.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
+    request.end_headers()
+    head = b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n" % len(jpeg)
+    for _ in count() if frames is None else range(frames):
+        request.wfile.write(head + jpeg + b"\r\n")
+        time.sleep(1 / fps)
