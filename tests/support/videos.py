@@ -1,5 +1,7 @@
 """Small encoded inputs with known content."""
 
+import struct
+from datetime import timedelta
 from fractions import Fraction
 
 import av
@@ -103,3 +105,43 @@ def square_x(picture):
     """The left edge of the square of `scene` in a picture, or None if it is not there."""
     columns = np.flatnonzero((picture.array()[..., 2] > 200).sum(axis=0) > 4)
     return int(columns[0]) if len(columns) else None
+
+
+def video_packets(path):
+    """The position, size, time and keyframe flag of each video packet."""
+    with av.open(f"file:{path}") as container:
+        start = container.streams.video[0].start_time or 0
+        return [
+            (p.pos, p.size, float(((p.pts or 0) - start) * p.time_base), p.is_keyframe)
+            for p in container.demux(video=0)
+            if p.size
+        ]
+
+
+def overwrite(path, position, length, seed=None):
+    """Spoil a stretch of a file with zeros, or with random bytes if there is a seed."""
+    content = bytearray(path.read_bytes())
+    junk = bytes(length) if seed is None else np.random.default_rng(seed).bytes(length)
+    content[position : position + length] = junk[: len(content) - position]
+    path.write_bytes(content)
+    return path
+
+
+def write_dav(path, frames, *, started, fps=25):
+    """H.264 in the framing of Dahua's recorders, which FFmpeg reads but cannot write."""
+    frames = list(frames)
+    raw = write_video(path.with_suffix(".tmp"), frames, fps=fps, form="h264", options={"bf": "0"})
+    height, width = frames[0].shape[:2]
+    with av.open(str(raw), format="h264") as container, path.open("wb") as file:
+        for number, packet in enumerate(p for p in container.demux() if p.size):
+            at = started + timedelta(seconds=number / fps)
+            date = (at.year - 2000) << 26 | at.month << 22 | at.day << 17
+            date |= at.hour << 12 | at.minute << 6 | at.second
+            extension = bytes([0x80, 0, width // 8, height // 8, 0x81, 0, 8, fps])
+            length = 24 + len(extension) + packet.size + 8
+            kind, milliseconds = 0xFD if packet.is_keyframe else 0xFC, number * 1000 // fps
+            fields = (kind, number, length, date, milliseconds % 65536, len(extension))
+            file.write(b"DHAV" + struct.pack("<B3xIIIHBx", *fields) + extension + bytes(packet))
+            file.write(b"dhav" + struct.pack("<I", length))
+    raw.unlink()
+    return path

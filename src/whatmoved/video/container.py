@@ -19,6 +19,7 @@ OPTIONS = {
     "max_pixels": str(MAX_PIXELS),
     "merge_pmt_versions": "1",  # Follow a transport stream whose video moves to another PID.
 }
+BUFFER = 1 << 17
 TEXT_ART = {"tty", "bin", "adf", "idf", "xbin"}  # FFmpeg would play a text file as a video.
 PLAYLIST_STARTS = (b"#EXTM3U", b"ffconcat", b"<?xml", b"<MPD", b"v=0", b"[playlist]")
 STILLS = Disposition.attached_pic | Disposition.timed_thumbnails | Disposition.still_image
@@ -35,7 +36,13 @@ def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
         raise InputError(f"{path}: {(error.strerror or 'cannot be read').lower()}") from None
     with file:
         try:
-            container = av.open(file, "r", options=OPTIONS, buffer_size=1 << 17)
+            container = av.open(file, "r", options=OPTIONS, buffer_size=BUFFER)
+            if _has_whole_avi_index(container):
+                # Otherwise FFmpeg counts frames as they come, and damage shifts all later times.
+                container.close()
+                file.seek(0)
+                by_index = {**OPTIONS, "fflags": "+sortdts"}
+                container = av.open(file, "r", options=by_index, buffer_size=BUFFER)
         except (av.FFmpegError, OSError, ValueError):
             raise InputError(f"{path}: {_why_unreadable(path)}") from None
         with container:
@@ -47,6 +54,14 @@ def check_size(width: int, height: int, name: object) -> None:
         raise InputError(
             f"{name}: frames of {width}×{height} are past the limit of {MAX_PIXELS:,} pixels"
         )
+
+
+def _has_whole_avi_index(container: InputContainer) -> bool:
+    if container.format.name != "avi" or not container.streams.video:
+        return False
+    stream = container.streams.video[0]
+    entries = stream.index_entries
+    return len(entries) > 0 and entries[len(entries) - 1].timestamp >= stream.frames - 3 > 0
 
 
 def _main_stream(container: InputContainer, path: Path) -> VideoStream:

@@ -11,12 +11,16 @@ from whatmoved.video import header
 from whatmoved.video.container import check_size, open_video
 from whatmoved.video.decoder import Decoder
 from whatmoved.video.gaps import MIN_PAUSE, GapKeeper, clock
-from whatmoved.video.packets import Packet, PacketReader, is_raw
+from whatmoved.video.packets import Landmark, PacketReader
 from whatmoved.video.pictures import PictureMaker, layout
 from whatmoved.video.sampling import sample_frames
 from whatmoved.video.sound import SOUND_LAG, Sound, SoundDecoder, sound_stream
 from whatmoved.video.source import LOOK_AHEAD, Recording
+from whatmoved.video.timestamps import Packet, is_raw
 
+TS_PACKET_SIZES = (188, 192, 204)
+PROBED_PACKETS = 3000
+PROBED_BYTES = 1 << 24
 SLACK = 1e-6
 """Seconds by which a frame's time may miss a requested time through rounding."""
 
@@ -26,16 +30,20 @@ class VideoFile(Recording):
 
     def __init__(self, path: Path, *, fps: float | None = None) -> None:
         super().__init__(path)
+        self._landmarks: list[Landmark] = []
         with open_video(path) as (container, stream):
             self.fps = header.frame_rate(container, stream, fps)
             self.tick = float(stream.time_base)
             self.codec = stream.codec_context.codec.canonical_name
+            # HEVC numbers frames across keyframes, and is misled if frames are left out.
+            self.needs_flush = self.codec == "hevc"
             self.bytes = container.size or 0
             self.format = container.format.name
             self.has_sound = sound_stream(container) is not None
-            self._probe(PacketReader(container, stream, self.fps, self.warn))
+            self._probe(PacketReader(container, stream, self.fps, self.warn, []))
             self.promised = header.promised_length(container, stream)
-            self.duration = header.duration(container, stream)
+            self._stated = header.duration(container, stream)
+            self.duration = self._stated or self._estimate_duration()
             self.frame_count = stream.frames or round((self.duration or 0) * self.fps) or None
             self.started_at = header.start_time(container, self.origin * self.tick)
             if is_raw(container) and fps is None and not header.states_rate(stream):
@@ -64,6 +72,17 @@ class VideoFile(Recording):
         self.can_copy = not (reader.in_decode_order and reader.stream.codec_context.has_b_frames)
         starts_late = stamps and (first.stamp - stamps[0]) * self.tick > MIN_PAUSE
         self.origin = stamps[0] if starts_late else first.stamp
+        self._unshown = 0 if starts_late else first.missing
+
+    def _estimate_duration(self) -> float:
+        """From the bytes that the first frames take, for files that do not state their length."""
+        with self.reader() as reader:
+            latest = self.origin
+            for count, packet in enumerate(reader.read()):
+                latest = max(latest, packet.pts)
+                if count > PROBED_PACKETS or reader.furthest > PROBED_BYTES:
+                    return self.time_of(latest) * self.bytes / (reader.furthest or self.bytes)
+            return self.time_of(latest) + 1 / self.fps
 
     def time_of(self, stamp: int) -> float:
         return round((stamp - self.origin) * self.tick, 9)
@@ -75,7 +94,7 @@ class VideoFile(Recording):
     @contextmanager
     def reader(self) -> Iterator[PacketReader]:
         with open_video(self.path) as (container, stream):
-            yield PacketReader(container, stream, self.fps, self.warn)
+            yield PacketReader(container, stream, self.fps, self.warn, self._landmarks)
 
     @staticmethod
     def decoder(reader: PacketReader, *, threads: int = 0) -> Decoder:
@@ -93,18 +112,19 @@ class VideoFile(Recording):
                     yield frame
             else:
                 self.check_ending(reader, time)
-            for stamp in reader.jumps:
+            for stamp in reader.clock.jumps:
                 self.warn(f"the clock jumps at {clock(self.time_of(stamp))}; times carry on")
 
     def _frames(self, reader: PacketReader, start: float) -> Iterator[Frame]:
         decoder = self.decoder(reader)
         gaps = GapKeeper(self.fps, self.warn, since=None if start > 0 else 0.0)
         current, previous, index = self.layout, -inf, None
-        for frame, stamp, damaged in decoder.decode(reader.read(self.stamp_of(start))):
+        for frame, stamp, damaged, missing in decoder.decode(reader.read(self.stamp_of(start))):
             time = self.time_of(stamp)
             time = previous = max(time if time > previous else previous + 0.25 / self.fps, 0.0)
             if index is None:
-                index = round(time * self.fps) if reader.skipped is None else reader.skipped
+                counted = (reader.skipped or 0) + missing - self._unshown
+                index = round(time * self.fps) if reader.skipped is None else max(counted, 0)
             else:
                 index += 1
             if not gaps.admit(time, keyframe=frame.key_frame, damaged=damaged):
@@ -121,14 +141,16 @@ class VideoFile(Recording):
         if last is None:
             return
         promised, seen = self.promised, last
-        if promised is None and self.duration and not reader.may_jump:
-            promised, seen = self.duration, max(last, reader.reached - self.origin * self.tick)
+        if promised is None and not reader.may_jump:
+            promised, seen = self._stated, max(last, reader.reached - self.origin * self.tick)
         index_bytes = 16_384 + 100 * (self.frame_count or 0) * (not reader.may_jump)
         unread = self.bytes - reader.furthest
         if promised is not None and promised - seen > max(
-            MIN_PAUSE, 3 / self.fps, reader.last_length
+            MIN_PAUSE, 3 / self.fps, 2 * reader.last_length
         ):
             self.warn(f"cut off: the frames end at {clock(last)} of {clock(promised)}")
+        elif self.format == "mpegts" and all(self.bytes % size for size in TS_PACKET_SIZES):
+            self.warn(f"cut off: the frames end at {clock(last)}")
         elif reader.furthest and unread > index_bytes + self.bytes / 20:
             self.warn(
                 f"the frames end at {clock(last)}; "

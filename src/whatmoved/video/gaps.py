@@ -10,7 +10,8 @@ MAX_WAIT = 2.0
 
 MIN_WAIT = 0.2
 MIN_PAUSE = 0.5
-"""A longer step between frames is a gap, if it is also several times the recent steps."""
+"""A longer step between frames is a gap, if it is also several times the recent steps.
+At a steady rate, a shorter one is too."""
 
 
 def clock(seconds: float) -> str:
@@ -33,6 +34,7 @@ class GapKeeper:
         self._previous = since
         self._keyframes = deque([-inf, -inf], maxlen=2)
         self._damaged_at: float | None = None
+        self._short_gap: float | None = None
         self._wait_until = -inf
         self._was_damaged = self._scarred = self._jumped = False
 
@@ -41,12 +43,9 @@ class GapKeeper:
         paused = self._note_step(time)
         if damaged and (paused or not self._was_damaged) and self._damaged_at is None:
             self._damaged_at, self._scarred = time, True
-            due = 2 * self._keyframes[1] - self._keyframes[0]
-            self._wait_until = time + (
-                MAX_WAIT if time - MIN_WAIT < due < time + MAX_WAIT else MIN_WAIT
-            )
+            self._wait_until = time + (MAX_WAIT if self._keyframe_is_due(time) else MIN_WAIT)
         self._was_damaged = damaged
-        if keyframe:
+        if keyframe and time > self._keyframes[1]:
             self._keyframes.append(time)
         healed = keyframe and not damaged
         if self._damaged_at is not None:
@@ -70,16 +69,28 @@ class GapKeeper:
         if since is not None:
             self._warn(f"damaged or cut off from {clock(since)}; the rest was not scanned")
 
+    def _keyframe_is_due(self, time: float) -> bool:
+        earlier, latest = self._keyframes
+        return earlier > -inf and (latest - time) % (latest - earlier) < MAX_WAIT
+
     def _note_step(self, time: float) -> bool:
+        """Whether frames are missing before this one."""
         previous, self._previous = self._previous, time
-        if previous is None:
+        if previous is None or time <= previous:
             return False
-        step = time - previous
-        paused = step > MIN_PAUSE and step > 3.5 * max(self._steps)
+        step, longest = time - previous, max(self._steps)
+        if self._short_gap is not None and step < self._steps[-1] / 2:  # Not a change of rate.
+            self._report_gap(self._short_gap, previous)
+        self._short_gap = None
+        paused = step > 3.5 * longest and step > MIN_PAUSE
         if paused:
-            self._jumped = self._scarred = True
-            if self._damaged_at is None:
-                self._warn(f"no frames from {clock(previous)} to {clock(time)}")
-        if step > 0:
-            self._steps.append(step)
+            self._report_gap(previous, time)
+        elif step > 3.5 * longest and longest < 1.2 * min(self._steps) and len(self._steps) > 4:
+            self._short_gap = previous
+        self._steps.append(step)
         return paused
+
+    def _report_gap(self, start: float, end: float) -> None:
+        self._jumped = self._scarred = True
+        if self._damaged_at is None:
+            self._warn(f"no frames from {clock(start)} to {clock(end)}")

@@ -7,8 +7,8 @@ from datetime import UTC, datetime, timedelta
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
-from whatmoved.video.packets import is_raw
 from whatmoved.video.source import DEFAULT_FPS
+from whatmoved.video.timestamps import is_raw
 
 EDITORS = re.compile(r"adobe|mainconcept|handbrake|davinci|blackmagic design|google inc", re.I)
 """Programs that stamp a file with the time of export."""
@@ -57,6 +57,8 @@ def duration(container: InputContainer, stream: VideoStream) -> float | None:
         seconds = container.duration / 1e6
         if container.format.name in ("matroska,webm", "flv"):  # They count from 0, not the start.
             seconds -= (container.start_time or 0) / 1e6
+    if seconds is not None and container.format.name == "dhav":  # It counts whole seconds passed.
+        seconds += 1
     return seconds if seconds and seconds > 0 else None
 
 

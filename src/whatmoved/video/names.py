@@ -7,14 +7,12 @@ from pathlib import Path
 
 from whatmoved.errors import InputError
 
-IMAGE_ENDINGS = frozenset(
-    ".bmp .jp2 .jpe .jpeg .jpg .pbm .pgm .png .pnm .ppm .tif .tiff .webp".split()
-)
-VIDEO_ENDINGS = frozenset(
-    """.264 .265 .3g2 .3gp .apng .asf .av1 .avc .avi .dav .dhav .divx .dv .f4v .flv .gif .h264 .h265
-    .hevc .ifv .ivf .m1v .m2t .m2ts .m2v .m4v .mjpeg .mjpg .mk3d .mkv .mod .mov .mp4 .mpe .mpeg .mpg
-    .mts .mxf .mxg .nut .obu .ogv .ps .qt .rm .rmvb .tod .trp .ts .vob .webm .wmv .wtv .y4m""".split()
-)
+_IMAGES = "bmp jp2 jpe jpeg jpg pbm pgm png pnm ppm tif tiff webp"
+_VIDEOS = """264 265 3g2 3gp apng asf av1 avc avi dav dhav divx dv f4v flv gif h264 h265 hevc ifv
+ivf m1v m2t m2ts m2v m4v mjpeg mjpg mkv mod mov mp4 mpe mpeg mpg mts mxf mxg nut obu ogv qt rm rmvb
+tod trp ts vob webm wmv wtv y4m"""
+IMAGE_ENDINGS = frozenset(f".{each}" for each in _IMAGES.split())
+VIDEO_ENDINGS = frozenset(f".{each}" for each in _VIDEOS.split())
 # Recorders use endings of their own, so a file with an unknown one is judged by its first bytes.
 VIDEO_START = re.compile(
     rb"....(ftyp(?!M4[AB]|hei|mif1|avif|crx)|moov|mdat)|RIFF....AVI |\x1aE\xdf\xa3|DHAV|DAHUA|IMKH"

@@ -9,8 +9,8 @@ from av.video.stream import VideoStream
 
 from whatmoved.errors import OutputError
 from whatmoved.video.output import VideoOutput
-from whatmoved.video.packets import Packet
 from whatmoved.video.sound import SoundDecoder, SoundTrack
+from whatmoved.video.timestamps import Packet
 
 MP4_VIDEO = {"h264", "hevc", "av1", "vp9", "mpeg4"}
 MKV_VIDEO = {"mjpeg", "vp8", "mpeg1video", "mpeg2video", "msmpeg4v3", "ffv1", "prores"}

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 from av import VideoFrame
 
-from whatmoved.video.packets import Packet, PacketReader
+from whatmoved.video.packets import PacketReader
+from whatmoved.video.timestamps import Packet
 
 if TYPE_CHECKING:
     from whatmoved.video.file import VideoFile
@@ -44,19 +45,14 @@ def sample_frames(
     runs = _runs(file, reader, start, end, (end - start) / keyframes, budget)
     decoder = file.decoder(reader)
     if len(runs) >= min(ENOUGH_KEYFRAMES, count):
-        runs = [[run[0] for run in spread(runs, keyframes)]] if _are_apart(file) else runs
+        runs = runs if file.needs_flush else [[run[0] for run in spread(runs, keyframes)]]
     for run in runs:
         run = run[: max(budget // len(runs), keyframes if len(runs) == 1 else 1)]
         inside = sorted(each.pts for each in run if start <= file.time_of(each.pts) < end)
         wanted = set(spread(inside, max(count // len(runs), 1)))
-        for frame, stamp, damaged in decoder.decode(run):
+        for frame, stamp, damaged, _ in decoder.decode(run):
             if stamp in wanted and not damaged:
                 yield frame
-
-
-def _are_apart(file: "VideoFile") -> bool:
-    """Whether keyframes can be decoded one after another with the frames between left out."""
-    return file.codec != "hevc"
 
 
 def _runs(

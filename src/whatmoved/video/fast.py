@@ -1,0 +1,133 @@
+"""Reading every frame only around activity."""
+
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
+from math import inf
+from typing import Any, cast
+
+from whatmoved.records.picture import Frame
+from whatmoved.video.changes import ChangeMeter, Polygon
+from whatmoved.video.file import VideoFile
+from whatmoved.video.joined import JoinedRecording
+from whatmoved.video.pictures import DecodedPicture
+from whatmoved.video.scout import KEYFRAME_INTERVAL, LOOK_INTERVAL, Look, scout
+from whatmoved.video.source import Recording, Source
+
+BEFORE = 1.0
+AFTER = 3.0
+"""Seconds read in full before the last still look, and after the last change."""
+
+
+def skim(
+    source: Source,
+    *,
+    min_size: float | None = None,
+    sensitivity: float = 0.5,
+    ignore: Sequence[Polygon] = (),
+) -> Source:
+    """A source whose `frames` are all there around activity, and seconds apart elsewhere.
+
+    Times and numbers stay true, and the last frame always comes. Live sources are left alone.
+    """
+    if not isinstance(source, Recording):
+        return source
+
+    def meter(file: Recording) -> ChangeMeter:
+        scale = file.size[0] / source.size[0]
+        if scale != 1:  # A part of another size: the settings are in the first part's pixels.
+            return ChangeMeter(file.size, sensitivity=sensitivity)
+        return ChangeMeter(file.size, min_size=min_size, sensitivity=sensitivity, ignore=ignore)
+
+    return cast(Source, _Skimmed(source, meter))
+
+
+class _Skimmed:
+    """The recording, but for `frames`."""
+
+    def __init__(self, recording: Recording, meter: Callable[[Recording], ChangeMeter]) -> None:
+        self._recording, self._meter = recording, meter
+
+    def frames(self, start: float = 0.0, end: float | None = None) -> Iterator[Frame]:
+        whole = self._recording
+        if isinstance(whole, JoinedRecording):
+            return whole.in_background(whole.join(self._read, start, end))
+        return whole.in_background(self._read(whole, start, end))
+
+    def _read(
+        self, file: Recording, start: float, end: float | None
+    ) -> Generator[Frame, None, None]:
+        return _Skimmer(file, self._meter(file), end).frames(start)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._recording, name)
+
+    def __enter__(self) -> "_Skimmed":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._recording.close()
+
+
+class _Skimmer:
+    """Reads closely until all is still, then scouts until something changes, and so on."""
+
+    def __init__(self, file: Recording, meter: ChangeMeter, end: float | None) -> None:
+        self._file, self._meter, self._end = file, meter, end
+        self._given = -inf
+
+    def frames(self, start: float) -> Generator[Frame, None, None]:
+        changed_at = start
+        while (keyframe := (yield from self._read_closely(start, changed_at))) is not None:
+            still_at, changed_at = yield from self._scout(keyframe)
+            start = max(still_at - BEFORE, self._given + 1e-5)
+
+    def _read_closely(
+        self, start: float, changed_at: float
+    ) -> Generator[Frame, None, Frame | None]:
+        """Every frame, up to the keyframe from which scouting can go on."""
+        looked = -inf
+        with closing(self._file.decode(start, self._end)) as frames:
+            for frame in frames:
+                is_keyframe = cast(DecodedPicture, frame.picture).frame.key_frame
+                may_stop = is_keyframe and frame.time > changed_at + AFTER
+                if may_stop or frame.after_gap or frame.time - looked >= LOOK_INTERVAL:
+                    looked = frame.time
+                    if self._meter.changed(frame.picture, frame.time) or frame.after_gap:
+                        changed_at, may_stop = max(changed_at, frame.time), False
+                self._given = frame.time
+                yield frame
+                if may_stop:
+                    return frame
+        return None
+
+    def _scout(self, first: Frame) -> Generator[Frame, None, tuple[float, float]]:
+        """A keyframe now and then, from which the detector follows the light.
+
+        Returns the last time at which all was still, and the time of the change or infinity.
+        """
+        still_at, held = first.time, None
+        with closing(self._looks(first)) as looks:
+            for time, picture, index in looks:
+                if self._end is not None and time >= self._end:
+                    break
+                if picture is None or self._meter.changed(picture, time):
+                    return still_at, time
+                still_at = max(still_at, time)
+                if held is not None and held.time < time - BEFORE:
+                    self._given = held.time
+                    yield held
+                    held = None
+                if index is not None and held is None and time - self._given > KEYFRAME_INTERVAL:
+                    held = Frame(picture, time, index)
+        return still_at, inf
+
+    def _looks(self, first: Frame) -> Generator[Look, None, None]:
+        file, end = self._file, inf if self._end is None else self._end
+        if isinstance(file, VideoFile):
+            yield from scout(file, first.time, end, first.index)
+            return
+        step = max(int(LOOK_INTERVAL * file.fps), 1)
+        for index in range(first.index + step, file.frame_count or 0, step):
+            time = index / file.fps
+            frame = next(file.decode(time, time + 0.5 / file.fps), None)
+            yield Look(time, frame and frame.picture, index)
