@@ -53,7 +53,8 @@ def parameters_for(method: str, texts: Iterable[str]) -> dict[str, float]:
     return values
 
 
-def _as_texts(given: Any) -> tuple[str, ...]:
+def parameter_texts(given: Any) -> tuple[str, ...]:
+    """A mapping, a text or several texts, as checked `name=value` texts."""
     if isinstance(given, Mapping):
         given = [f"{name}={value}" for name, value in given.items()]
     elif not isinstance(given, list | tuple):
@@ -62,5 +63,5 @@ def _as_texts(given: Any) -> tuple[str, ...]:
     return tuple(f"{n}={v}".removesuffix(".0") for n, v in parameter_values(texts).items())
 
 
-ModelParameters = Annotated[tuple[str, ...], BeforeValidator(_as_texts)]
+ModelParameters = Annotated[tuple[str, ...], BeforeValidator(parameter_texts)]
 """A settings field that takes a mapping or `name=value` texts, and holds such texts."""
