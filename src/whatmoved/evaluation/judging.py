@@ -3,14 +3,13 @@
 from collections import Counter, defaultdict
 from typing import Any
 
-from whatmoved.errors import InputError
 from whatmoved.evaluation.boxes import boxes_in, tally_boxes
 from whatmoved.evaluation.contestants import OURS, Verdict
 from whatmoved.evaluation.labels import Labels
 from whatmoved.evaluation.pixels import PixelTruth, Tally
 from whatmoved.evaluation.scores import Score, measures
 from whatmoved.evaluation.tracking import Boxes, Rows, boxes_of, score_tracks
-from whatmoved.evaluation.trial import READY_MASKS, Round, Trial
+from whatmoved.evaluation.trial import Round, Trial
 from whatmoved.evaluation.truth import MaskTruth
 from whatmoved.settings import Settings
 
@@ -43,16 +42,9 @@ class Judge:
             self._add_boxes(turn.index, known, verdicts)
 
     def _add_pixels(self, index: int, labels: Labels, verdicts: dict[str, Verdict]) -> None:
+        self._trial.check_sizes(index, labels, {name: v.mask for name, v in verdicts.items()})
         truth = PixelTruth(labels, self._tolerance)
         for name, verdict in verdicts.items():
-            if verdict.mask.shape != labels.shape:
-                other = "the mask" if name == READY_MASKS else "the frame"
-                raise InputError(
-                    "{}, frame {}: the truth is {}×{}, but {} is {}×{}".format(
-                        self._trial.sequence.truth,
-                        *(index + 1, *labels.shape[::-1], other, *verdict.mask.shape[::-1]),
-                    )
-                )
             self._tallies[name].update(truth.tally(verdict.mask))
 
     def _add_boxes(self, index: int, labelled: Rows, verdicts: dict[str, Verdict]) -> None:
@@ -67,11 +59,11 @@ class Judge:
             self._tallies[name].update(tally_boxes(labelled, found, (width, height)))
 
     def scores(self) -> list[Score]:
-        """A score for each method. Without truth it holds the frame rate alone."""
+        """A score for each method."""
         rates = {each.name: each.fps for each in self._trial.contestants}
         return [
             Score(self._trial.sequence.name, name, self._frames, rates.get(name), **self._of(name))
-            for name in dict.fromkeys([*rates, *self._tallies])
+            for name in self._tallies
         ]
 
     def _of(self, name: str) -> dict[str, Any]:

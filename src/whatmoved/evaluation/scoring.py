@@ -81,7 +81,7 @@ def evaluate(
                     if progress:
                         progress(done + min(turn.index / length, 1), len(sequences), sequence.name)
             found = judge.scores()
-            if not found or not found[0].frames:
+            if not found:
                 raise InputError(f"{sequence.truth}: temporalROI.txt leaves no frame to score")
             scores += found
         except InputError as error:

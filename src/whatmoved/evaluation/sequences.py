@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from whatmoved.errors import InputError
+from whatmoved.errors import InputError, SettingsError
 from whatmoved.video.names import VIDEO_ENDINGS, entries
 
 _TRUTH = r"(private|public)?[ _-]?(gt|(ground[ _-]?)?truth)"
@@ -100,6 +100,14 @@ def _box_file(truth: Path) -> Path:
 
 def _stem(path: Path) -> str:
     return (path.name if path.is_dir() else path.stem).lower()
+
+
+def check_apart(output: Path, path: Path, truth: Path | None, masks: Path | None) -> None:
+    """Refuse an output that would replace an input, or be taken for one of its frames or masks."""
+    read = [each for found in find_sequences(path, truth) for each in (found.input, found.truth)]
+    for each in filter(None, (*read, masks)):
+        if each.resolve() in (output.resolve(), output.resolve().parent):
+            raise SettingsError(f"{output} would be written over or into {each}: choose another")
 
 
 def find_masks(root: Path, sequence: Sequence, *, alone: bool) -> Path:

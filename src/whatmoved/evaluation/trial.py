@@ -1,6 +1,6 @@
 """Running several methods side by side over one sequence, which is decoded once."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -17,7 +17,7 @@ from whatmoved.evaluation.labels import MOVING
 from whatmoved.evaluation.sequences import Sequence
 from whatmoved.evaluation.series import MaskFolder, MaskSeries, MaskVideo, Numbering, file_numbers
 from whatmoved.evaluation.truth import BoxTruth, MaskTruth
-from whatmoved.records.picture import Frame
+from whatmoved.records.picture import Frame, Image
 from whatmoved.settings import Settings
 from whatmoved.settings.file import gather_settings
 from whatmoved.video import open_source
@@ -25,6 +25,8 @@ from whatmoved.video.images import ImageFolder
 
 READY_MASKS = "masks"
 """The name under which masks made elsewhere are listed."""
+
+_TEXT = (".txt", ".csv")
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,14 +143,23 @@ class Trial(ExitStack):
         for warning in self.source.warnings:
             getLogger("whatmoved").warning("%s: %s", self.source.name, warning)
 
+    def check_sizes(self, index: int, truth: Image | None, masks: Mapping[str, Image]) -> None:
+        """Refuse masks of another size than the frame's truth, if that is given as labels."""
+        if truth is None or not isinstance(self.truth, MaskTruth):
+            return
+        for name, mask in masks.items():
+            if mask.shape != truth.shape:
+                sizes = [f"{image.shape[1]}×{image.shape[0]}" for image in (truth, mask)]
+                raise InputError(
+                    f"{self.sequence.truth}, frame {index + 1}: the truth is {sizes[0]}, "
+                    f"but the {'mask' if name == READY_MASKS else 'frame'} is {sizes[1]}"
+                )
+
     def _round(self, index: int, frame: Frame | None) -> Round:
         verdicts = {each.name: each.see(frame) for each in self.contestants if frame}
         if self._masks:
             verdicts[READY_MASKS] = partial(_ready, self._masks, index)
         return Round(index, frame, verdicts)
-
-
-_TEXT = (".txt", ".csv")
 
 
 def _ready(masks: MaskSeries, index: int) -> Verdict:
