@@ -102,10 +102,10 @@ def _stem(path: Path) -> str:
     return (path.name if path.is_dir() else path.stem).lower()
 
 
-def check_apart(output: Path, path: Path, truth: Path | None, masks: Path | None) -> None:
+def check_apart(output: Path, path: Path, truth: Path | None, *others: Path | None) -> None:
     """Refuse an output that would replace an input, or be taken for one of its frames or masks."""
     read = [each for found in find_sequences(path, truth) for each in (found.input, found.truth)]
-    for each in filter(None, (*read, masks)):
+    for each in filter(None, (*read, *others)):
         if each.resolve() in (output.resolve(), output.resolve().parent):
             raise SettingsError(f"{output} would be written over or into {each}: choose another")
 
