@@ -130,7 +130,9 @@ class Mixture(ABC):
         """Channels × height × width: each pixel's best-ranked mean. Quicker than `background`."""
         shapes = self._learned().shapes[0]
         rounded = cv2.convertScaleAbs(shapes.reshape(len(shapes), -1))
-        planes = rounded.view(f"V{WIDTH}").T[1:].copy().view(np.uint8)  # A group is one item.
+        planes: Bytes = (
+            rounded.view(f"V{WIDTH}").T[1:].copy().view(np.uint8)
+        )  # A group is one item.
         height, width = self._shape[:2]
         return planes[:, : height * width].reshape(-1, height, width)
 

@@ -19,7 +19,7 @@ _COLOURS = [(180, 114, 0), (0, 159, 230), (115, 158, 0), (167, 121, 204), (233, 
 def plot_mixture(
     title: str, values: Numbers, moved: Numbers, weights: Numbers, means: Numbers, sigmas: Numbers
 ) -> Image:
-    """Draw the chart. The last three arrays are frames × ranks, the others have one item a frame."""
+    """Draw the chart. The last three arrays are frames × ranks; the others run over frames."""
     canvas = np.full((600, 1000, 3), 255, np.uint8)
     frames, last = np.arange(len(values)), max(len(values) - 1, 1)
     levels = np.linspace(0, 255, 511)

@@ -7,7 +7,9 @@ from typing import Annotated
 import typer
 
 from whatmoved.cli.console import complain, showing_log
+from whatmoved.cli.compare import compare
 from whatmoved.cli.demo import demo
+from whatmoved.cli.evaluate import evaluate
 from whatmoved.cli.scan import scan
 from whatmoved.errors import SettingsError, WhatmovedError
 
@@ -23,6 +25,8 @@ app = typer.Typer(
 for command in (
     demo,
     scan,
+    evaluate,
+    compare,
 ):
     app.command()(command)
 

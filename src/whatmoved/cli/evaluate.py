@@ -128,7 +128,9 @@ def _print_scores(scores: "Sequence[Score]") -> None:
     _print_columns([score for score in scores if score.pwc is not None], _PIXELS | _LIKENESS)
     _print_columns([score for score in scores if score.box_f1 is not None], _BOXES)
     _print_columns(scores, _OBJECTS)
-    show("A target is a true object in one frame. It is detected if at least half of it is covered,")
+    show(
+        "A target is a true object in one frame. It is detected if at least half of it is covered,"
+    )
     show("and an error otherwise. A reported object is false if it touches no target.")
 
 

@@ -13,7 +13,7 @@ from whatmoved.detector import Detector
 from whatmoved.errors import SettingsError
 from whatmoved.foreground.morphology import Morphology
 from whatmoved.intake import Intake
-from whatmoved.pipeline.loop import LOOK_AHEAD_PICTURES, read_empty_scene
+from whatmoved.pipeline.loop import LOOK_AHEAD_PICTURES, _read_empty_scene
 from whatmoved.records.moment import MovingObject
 from whatmoved.records.picture import Frame, Image
 from whatmoved.settings import Settings
@@ -51,10 +51,14 @@ def method_names(given: str | Iterable[str]) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def settings_for(methods: list[str], base: Settings, options: dict[str, Any]) -> dict[str, Settings]:
+def settings_for(
+    methods: list[str], base: Settings, options: dict[str, Any]
+) -> dict[str, Settings]:
     """Each of our methods' settings. A model parameter goes to the methods that have it."""
     texts = parameter_texts(options.get("model", base.model))
-    takers = {t: [m for m in methods if t.partition("=")[0] in PARAMETERS.get(m, ())] for t in texts}
+    takers = {
+        t: [m for m in methods if t.partition("=")[0] in PARAMETERS.get(m, ())] for t in texts
+    }
     for text in texts:
         if not takers[text]:
             raise SettingsError(f"model: {text} does not apply to {', '.join(methods) or 'masks'}")
@@ -99,7 +103,7 @@ class Contestant:
         if settings is None:
             self._method = Peer(name)
             return
-        empty_scene = read_empty_scene(settings.background, source.size)
+        empty_scene = _read_empty_scene(settings.background, source.size)
         self._method = Detector(settings, fps=source.fps, background=empty_scene)
         if look_ahead and name == "auto" and empty_scene is None:
             self._method.prime(source.sample(LOOK_AHEAD_PICTURES))

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from functools import cache
+from typing import Any
 
 import cv2
 import numpy as np
@@ -32,11 +33,12 @@ class PixelTruth:
         if tolerance is None:
             tolerance = math.ceil(TOLERANCE_SHARE * math.hypot(*labels.shape))
         self._reach = _disk(tolerance)
-        self.moving = _where(labels, MOVING)
-        self.scored = self.moving | _where(labels, STATIC)
+        self.moving: Any = _where(labels, MOVING)
+        self.scored: Any = self.moving | _where(labels, STATIC)
         # Where an object is cut off by the region of interest, it has no outline to find.
-        self._outline = _outline(self.moving) & ~cv2.dilate(_where(labels, OUTSIDE), _CROSS)
-        self._near_outline = cv2.dilate(self._outline, self._reach)
+        beside_outside = cv2.dilate(_where(labels, OUTSIDE), _CROSS)
+        self._outline: Any = cv2.subtract(_outline(self.moving), beside_outside)
+        self._near_outline: Any = cv2.dilate(self._outline, self._reach)
         self._inside = np.flatnonzero(self.moving > 0)
         self._targets = cv2.connectedComponents(self.moving)[1].take(self._inside)
 
@@ -93,7 +95,7 @@ class PixelTruth:
 
 
 def _where(labels: Labels, label: int) -> Image:
-    return (labels == label).view(np.uint8) * np.uint8(255)
+    return np.asarray(labels == label).view(np.uint8) * np.uint8(255)
 
 
 def _outline(mask: Image) -> Image:

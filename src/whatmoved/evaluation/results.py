@@ -28,7 +28,9 @@ class Evaluation:
     def means(self) -> dict[str, Score]:
         """For each method, its measures averaged and its counts summed over the sequences."""
         methods = dict.fromkeys(score.method for score in self.scores)
-        return {m: mean_score([score for score in self.scores if score.method == m]) for m in methods}
+        return {
+            m: mean_score([score for score in self.scores if score.method == m]) for m in methods
+        }
 
     @property
     def rows(self) -> list[Score]:

@@ -71,10 +71,10 @@ def evaluate(
     scores: list[Score] = []
     for done, sequence in enumerate(sequences):
         try:
-            ready = masks and find_masks(Path(masks), sequence, alone=len(sequences) == 1)
-            with Trial(sequence, plan, ready or None) as trial:
+            ready = find_masks(Path(masks), sequence, alone=len(sequences) == 1) if masks else None
+            with Trial(sequence, plan, ready) as trial:
                 judge = Judge(trial, plan.settings, tolerance)
-                last = trial.truth and trial.truth.last
+                last = trial.truth.last if trial.truth else None
                 length = last or (trial.source and trial.source.frame_count) or 1
                 for turn in trial.rounds(decode=bool(plan.methods), last=last):
                     judge.add(turn)

@@ -27,9 +27,8 @@ class Numbering:
     def indices(self, masks: list[Path]) -> list[int]:
         """The index of each mask's frame."""
         by_name = {frame.stem: index for index, frame in enumerate(self.frames or ())}
-        if self.first is None and masks[0].stem in by_name and masks[-1].stem in by_name:
-            if all(mask.stem in by_name for mask in masks):
-                return [by_name[mask.stem] for mask in masks]
+        if self.first is None and all(mask.stem in by_name for mask in masks):
+            return [by_name[mask.stem] for mask in masks]
         numbers = file_numbers(masks)
         if self.first is None and self.frames:
             return _by_number(masks, numbers, self.frames)

@@ -49,7 +49,7 @@ class Sheet:
 
     def picture(self, rates: Mapping[str, float]) -> Image:
         """All the rows, with each method's frames a second beside its name."""
-        columns = list(max((panels for _, panels in self._rows), key=len))
+        columns = max(([*panels] for _, panels in self._rows), key=len)
         width, height = self._panel
         across, down = width + _GAP, height + _LINE
         shape = down * len(self._rows) + (_LINE + _GAP if self._legend else _GAP)
@@ -58,7 +58,9 @@ class Sheet:
             for name, panel in panels.items():
                 x, y = _GAP + across * columns.index(name), _LINE + down * row
                 canvas[y : y + height, x : x + width] = panel
-                caption = f"{name}, {rates[name]:.0f} frames/s" if name in rates and not row else name
+                caption = (
+                    f"{name}, {rates[name]:.0f} frames/s" if name in rates and not row else name
+                )
                 _write(canvas[:, x : x + width], caption or title, 0, y - 6)
         for place, (name, colour) in enumerate(self._legend.items()):
             x, y = _GAP + 90 * place, len(canvas) - 7

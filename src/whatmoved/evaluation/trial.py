@@ -7,7 +7,7 @@ from functools import partial
 from logging import getLogger
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -59,7 +59,8 @@ class Plan:
         return cls(methods, shared, settings_for(methods, base, options), look_ahead, numbered_from)
 
 
-class Round(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Round:
     """One frame. Each method's verdict is worked out when it is called for."""
 
     index: int
@@ -88,7 +89,7 @@ class Trial(ExitStack):
         if sequence.input is None and plan.methods:
             raise InputError(f"{sequence.folder} holds truth, but no input folder or video")
         path = sequence.input
-        self.source = path and self.enter_context(open_source(path, fps=plan.settings.fps))
+        self.source = self.enter_context(open_source(path, fps=plan.settings.fps)) if path else None
         files = self.source.files if isinstance(self.source, ImageFolder) else None
         numbering = Numbering(files, plan.numbered_from)
         self.truth: MaskTruth | BoxTruth | None = None
@@ -96,7 +97,7 @@ class Trial(ExitStack):
             self.truth = BoxTruth(sequence.truth, sequence.folder)
         elif sequence.truth:
             self.truth = MaskTruth(self._series(sequence.truth, numbering), sequence.folder)
-        self._masks = masks and self._series(masks, self._like_truth(masks, numbering))
+        self._masks = self._series(masks, self._like_truth(masks, numbering)) if masks else None
         self.contestants = [
             Contestant(name, plan.by_method.get(name), self.source, look_ahead=plan.look_ahead)
             for name in plan.methods

@@ -29,7 +29,7 @@ class MaskTruth:
         self.masks = masks
         self._scored = _scored_numbers(folder)
         self._region_file = _beside(folder, "roi.bmp", "roi.png")
-        self._region = self._region_file and read_labels(self._region_file)
+        self._region = read_labels(self._region_file) if self._region_file else None
         self.last: int | None = None
         self._wanted: set[int] | None = None
         if isinstance(masks, MaskFolder):

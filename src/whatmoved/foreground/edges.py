@@ -1,5 +1,7 @@
 """Fusing a foreground mask with the frame's edges, which ends the `contour` method."""
 
+from itertools import compress
+
 import cv2
 import numpy as np
 
@@ -67,10 +69,10 @@ def _confirmed(shapes: Image, near_edge: Image, contrast: Image, usual: Image) -
     if not outlines:
         return shapes
     lengths = np.array([len(outline) for outline in outlines])
-    x, y = np.concatenate(outlines).reshape(-1, 2).T
+    x, y = np.concatenate(outlines, dtype=np.intp).reshape(-1, 2).T
     # The rim that was taken off lies between an outline and the contrast that shows it.
     found = [near_edge[y, x] > 0, *(cv2.dilate(each, _SQUARE)[y, x] for each in (contrast, usual))]
     along, seen, expected = np.add.reduceat(found, lengths.cumsum() - lengths, axis=1, dtype=int)
     doubtful = (along < _EDGE_SHARE * lengths) & (seen <= _SHARPER * expected)
-    dropped = [outlines[index] for index in np.flatnonzero(doubtful)]
+    dropped = list(compress(outlines, doubtful))
     return cv2.drawContours(shapes, dropped, -1, (0,), cv2.FILLED) if dropped else shapes

@@ -124,7 +124,7 @@ def _fill_holes(mask: Image, largest: int) -> Image:
 
 def _drop_small(mask: Image, smallest: int, connectivity: int = 8) -> Image:
     inside = mask > 0
-    owners = cv2.connectedComponents(mask, connectivity=connectivity)[1][inside]
+    owners: Image = cv2.connectedComponents(mask, connectivity=connectivity)[1][inside]
     result = np.zeros_like(mask)
     result[inside] = np.where(np.bincount(owners)[owners] >= smallest, 255, 0)
     return result

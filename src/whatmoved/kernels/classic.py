@@ -44,7 +44,7 @@ def update_classic(
     keep = np.float32(1) - rate
     for group in range(first, last):
         value = load_pixels(pixels, group * WIDTH * len(channels), channels)
-        count = np.int64(counts[group])
+        count: Any = np.int64(counts[group])
         fetch_ahead(weights, shapes, counts, group, channels, 1)
         if count == 0:
             begin(weights, shapes, counts, group, channels, initial, value)

@@ -43,7 +43,9 @@ class PublishedMethod:
         values, planes = self._prepare(image)
         if not self._model.frames:
             return Segmentation(self._start(image), planes)
-        moved = cv2.threshold(self._model.apply_raw(values, self._rate), 254, 255, cv2.THRESH_BINARY)[1]
+        moved = cv2.threshold(
+            self._model.apply_raw(values, self._rate), 254, 255, cv2.THRESH_BINARY
+        )[1]
         resumed, self._resumed = self._resumed, False
         if resumed and self._settings.learn and 2 * cv2.countNonZero(moved) > moved.size:
             return Segmentation(self._start(image), planes, scene_changed=True)

@@ -42,7 +42,9 @@ def _morph_model(channels: int, chosen: dict[str, Any]) -> Model:
 def _contour_model(channels: int, chosen: dict[str, Any]) -> Model:
     """Distances in the HSV solid are smaller than in BGR, and so are the variances."""
     initial = chosen.get("initial_variance", 20.0)
-    return GaussianMixture(**{"initial_variance": initial, "min_variance": min(10, initial)} | chosen)
+    return GaussianMixture(
+        **{"initial_variance": initial, "min_variance": min(10, initial)} | chosen
+    )
 
 
 RECIPES: Mapping[str, Recipe] = {
