@@ -26,8 +26,8 @@ def checks(result: ScanResult) -> Iterator[Check]:
     )
     yield Check("Events", _spans(known), _spans(found), on_time)
     for line, counts in scene.true_counts().items():
-        words = "{forward} forward, {backward} backward".format_map
-        yield _equal(f"Line {line}", words(counts), words(result.counts[line]))
+        words = "{forward} forward, {backward} backward".format
+        yield _equal(f"Line {line}", words(**counts), words(**result.counts[line]))
     yield _equal("Objects", str(len(scene.TRAVELLERS)), str(result.track_count))
 
 

@@ -29,7 +29,7 @@ class Traveller:
 
     @property
     def end(self) -> float:
-        return self.start + (SIZE[0] + self.sprite(0).shape[1]) / abs(self.speed)
+        return self.start + (SIZE[0] + len(self.sprite(0)[0])) / abs(self.speed)
 
     def sprite(self, time: float) -> Image:
         on_road = self.line == "road"

@@ -33,17 +33,17 @@ def result_folders(inputs: Sequence[str | os.PathLike[str]], output: Path) -> li
 
     No folder is chosen that holds an input, or that belongs to anything else.
     """
-    paths = [Path(os.path.realpath(path)) for path in inputs]
-    real_output = Path(os.path.realpath(output))
+    paths = [Path(os.path.abspath(path)) for path in inputs]  # noqa: PTH100 - keeps links' names
+    real_output = _real(output)
     stems = Counter(_stem(path).casefold() for path in paths)
     taken = {REPORT, BATCH_TABLE} | {
         path.relative_to(real_output).parts[0].casefold()
-        for path in paths
+        for path in map(_real, paths)
         if real_output in path.parents
     }
     folders = []
     for path in paths:
-        stem, key = _stem(path), _key(path, real_output)
+        stem, key = _stem(path), _key(path, output)
         digest = sha256(key).hexdigest()[:6]
         names = [stem, f"{_stem(path.parent)}-{stem}", f"{stem}-{digest}"]
         own = [name for name in names if _owner(output / name) == key]
@@ -62,10 +62,15 @@ def is_result_folder(path: Path) -> bool:
     return _owner(path) is not None
 
 
+def input_of(folder: Path) -> Path | None:
+    """Where the input of these results was, whatever the current directory."""
+    key = _owner(folder)
+    return None if key is None else _real(_real(folder).parent / os.fsdecode(key))
+
+
 def would_replace(folder: Path, path: Path) -> bool:
     """Whether new results in `folder` would take the place of `path`."""
-    real, real_folder = Path(os.path.realpath(path)), Path(os.path.realpath(folder))
-    return any(real.is_relative_to(real_folder / name) for name in (*_RESULTS, UNFINISHED))
+    return any(_real(path).is_relative_to(_real(folder) / name) for name in (*_RESULTS, UNFINISHED))
 
 
 @contextmanager
@@ -75,8 +80,7 @@ def drafting(folder: Path, source: Path) -> Iterator[Path]:
     try:
         _remove(draft)
         draft.mkdir(parents=True)
-        key = _key(Path(os.path.realpath(source)), Path(os.path.realpath(folder.parent)))
-        (folder / _OWNER).write_bytes(key)
+        (folder / _OWNER).write_bytes(_key(source, folder.parent))
         yield draft
     except BaseException as error:
         with suppress(OSError):
@@ -98,6 +102,10 @@ def publish(folder: Path) -> None:
     draft.rmdir()
 
 
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # Unlike `resolve`, it does not raise on a loop of links.
+
+
 def _stem(path: Path) -> str:
     name = path.name if os.path.isdir(path) else path.stem  # noqa: PTH112 - never raises
     return os.fsencode(name)[:100].decode(errors="ignore").strip(". ") or "input"
@@ -105,8 +113,9 @@ def _stem(path: Path) -> str:
 
 def _key(path: Path, output: Path) -> bytes:
     """The input as seen from the results, so that the two may be moved together."""
+    path = _real(path)
     with suppress(ValueError):  # On Windows, another drive.
-        path = Path(os.path.relpath(path, output))
+        path = Path(os.path.relpath(path, _real(output)))
     return os.fsencode(path.as_posix())
 
 

@@ -33,7 +33,8 @@ WriteRecord = Callable[[Happening | IntervalCount], None]
 def open_table(folder: Path, kind: type, result: ScanResult) -> Iterator[WriteRecord]:
     """Yield a function that adds a record to its kind's CSV and JSON Lines files."""
     header = columns(kind, clocks=result.started_at is not None)
-    names = [shape.name for shape in (*result.settings.lines, *result.settings.zones)]
+    names = [line.name for line in result.settings.lines]
+    names += [zone.name for zone in result.settings.zones]
     with (
         open_csv(folder / f"{TABLES[kind]}.csv", header, names=names) as write_row,
         open_text(folder / f"{TABLES[kind]}.jsonl") as lines,

@@ -49,7 +49,7 @@ class Analysis:
             self.activity = Activity(settings, source.size)
             for number, area in enumerate(settings.ignore, 1):
                 check_polygon_within(area, source.size, f"ignored area #{number}")
-            empty_scene = _read_empty_scene(settings.background, source.size)
+            empty_scene = read_empty_scene(settings.background, source.size)
         except SettingsError as error:
             raise SettingsError(f"{source.name}: {error}") from None
         self._looks_ahead = (
@@ -83,7 +83,8 @@ class Analysis:
         return happenings
 
 
-def _read_empty_scene(path: Path | None, size: Size) -> Image | None:
+def read_empty_scene(path: Path | None, size: Size) -> Image | None:
+    """The picture that the `background` setting names, which must be of this size."""
     if path is None:
         return None
     try:

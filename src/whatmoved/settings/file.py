@@ -14,6 +14,7 @@ from whatmoved.settings.flat import Settings
 
 MAX_BYTES = 2**20
 _PATHS = ("background", "output")
+_BACKSLASHES = "put a path with backslashes in single quotes"
 
 
 def read_settings(path: str | PathLike[str]) -> Settings:
@@ -27,6 +28,8 @@ def read_settings(path: str | PathLike[str]) -> Settings:
         values = tomllib.loads(content.decode("utf-8-sig"))
         for name in _PATHS:
             if isinstance(values.get(name), str):
+                if re.search(r"[\0-\x1f]", values[name]):
+                    raise SettingsError(f"{name}: {_BACKSLASHES}")
                 values[name] = path.parent / Path(values[name]).expanduser()
         return Settings.checked(**values)
     except OSError as error:
@@ -37,6 +40,8 @@ def read_settings(path: str | PathLike[str]) -> Settings:
         cause = "its brackets are nested too deeply"
     except tomllib.TOMLDecodeError as error:
         cause = f"it is not valid TOML: {error}"
+        if re.match("Unescaped|Invalid hex", str(error)):
+            cause += f"; {_BACKSLASHES}"
     except ValueError as error:
         cause = str(error)
     raise SettingsError(f"{path}: {cause}")

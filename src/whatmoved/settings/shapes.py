@@ -66,7 +66,11 @@ def _named(kind: type[Any], item: Any, number: int) -> Any:
             return item
         case Mapping():
             names = [field.name for field in fields(kind)]
-            refuse_unknown(item, names)
+            try:
+                refuse_unknown(item, names)
+            except SettingsError as error:
+                advice = f"in a file, all other settings go above the first [[{word}s]]"
+                raise SettingsError(f"{word} #{number}: {error} ({advice})") from None
             if missing := [name for name in names if name not in item]:
                 raise SettingsError(f"{word} #{number} has no {missing[0]}")
             return kind(**item)

@@ -39,7 +39,7 @@ class Maps:
             self._begin(moment)
         elif moment.objects:
             elapsed = min(moment.time - self._last.time, 1.0)
-            cv2.add(self._heat, (elapsed,), self._heat, moment.analysis_mask)
+            cv2.add(self._heat, np.array([elapsed]), self._heat, moment.analysis_mask)
         self._last = moment
         self._note_level(moment.time - self._start, len(moment.objects))
         self._draw_paths(happenings)
@@ -54,7 +54,7 @@ class Maps:
         write_image(self._folder / "background.jpg", background)
         grey = cv2.cvtColor(background, cv2.COLOR_BGR2GRAY)
         grey = cv2.resize(grey, self._paths.image.shape[1::-1], interpolation=cv2.INTER_AREA)
-        dimmed = grey[..., None] * np.float32([0.56, 0.52, 0.5])
+        dimmed = grey[..., None] * np.array([0.56, 0.52, 0.5])
         for name, (colours, opacity) in ("heat", self._heat_layer()), ("paths", self._path_layer()):
             blend = dimmed * (1 - opacity[..., None]) + colours
             pen = Pen(cv2.convertScaleAbs(blend), self._last.picture.size[0])

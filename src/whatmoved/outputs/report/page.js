@@ -172,9 +172,9 @@ function gallery(events, namesInputs) {
         el("b", {}, when(event.input, event.start, true)), el("span.dim", {}, facts(event)),
         namesInputs && el("span.dim", {}, event.input.source)));
     const turn = (by) => () => { draw(first + by); node.scrollIntoView(); };
-    body.replaceChildren(el(events.length <= 3 ? "div.cards.few" : "div.cards", {}, cards), el("div.pager", {},
+    body.replaceChildren(el(events.length <= 4 ? "div.cards.few" : "div.cards", {}, cards), el("div.pager", {},
       shown.length > PAGE && el("button", { onclick: turn(-PAGE), disabled: !first }, "Previous"),
-      el("span.dim", {}, shown.length > PAGE ? `${number(first + 1)} to ${number(first + cards.length)} of ${number(shown.length)}` : counted(shown.length, "event")),
+      (events.length > 4 || !shown.length) && el("span.dim", {}, shown.length > PAGE ? `${number(first + 1)} to ${number(first + cards.length)} of ${number(shown.length)}` : counted(shown.length, "event")),
       shown.length > PAGE && el("button", { onclick: turn(PAGE), disabled: first + PAGE >= shown.length }, "Next")));
   }
   const node = section("Events", [chip, zoneNames.length > 1 && zones, events.length > 1 && order], body);
@@ -190,14 +190,16 @@ function gallery(events, namesInputs) {
 
 function tiles(group) {
   const duration = sum(group, (input) => input.duration), active = sum(group, (input) => input.active);
+  const events = sum(group, (input) => input.events.length);
   const tile = (value, label) => el("div.tile", {}, el("b", {}, value), el("span.dim", {}, label));
+  const unit = (text) => el("span.dim", {}, ` ${text} `);
   const total = (line, way) => number(sum(group, (input) => input.counts[line][way]));
   return el("div.tiles", {},
     tile(length(duration), "scanned"),
-    tile(number(sum(group, (input) => input.events.length)), "events"),
-    tile(length(active), `active, ${Math.round((100 * active) / duration)}% of the time`),
+    tile(number(events), events === 1 ? "event" : "events"),
+    tile(length(active), `active (${Math.round((100 * active) / duration)}%)`),
     tile(number(sum(group, (input) => input.track_count)), "objects followed"),
-    group[0].lines.map(([line]) => tile(`${total(line, "forward")} / ${total(line, "backward")}`, `${line}: forward / backward`)));
+    group[0].lines.map(([line]) => tile([total(line, "forward"), unit("fwd"), total(line, "backward"), unit("back")], line)));
 }
 
 const heading = (title, detail) => el("header", {}, el("p.brand", {}, "whatmoved"), el("h1", {}, title), el("p.dim", {}, detail));
