@@ -17,7 +17,7 @@ from whatmoved.records.result import ScanResult
 from whatmoved.settings import Settings
 from whatmoved.video.joined import JoinedRecording
 
-NO_BEARING_ON_RESULTS = {"jobs", "scheduler", "resume", "output"}
+NO_BEARING_ON_RESULTS = {"jobs", "scheduler", "resume", "output", "cameras", "mqtt", "webhook"}
 
 
 class Failure(NamedTuple):
@@ -73,9 +73,11 @@ class Job:
     def earlier_result(self) -> list[Outcome]:
         assert self.folder is not None
         try:
-            return [load_result(self.folder)]
+            result = load_result(self.folder, tables=False)
         except WhatmovedError as error:
             return self.failure(error)
+        result.source = str(self.input.path)
+        return [result]
 
     def run(
         self, progress: Callable[[float], None], cancel: Callable[[], bool] | None = None

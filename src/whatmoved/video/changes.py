@@ -10,10 +10,11 @@ from whatmoved.records.picture import Image, Picture, Size
 
 Polygon = Sequence[tuple[float, float]]
 
-LEVELS = 5.0
-"""The change in a cell's mean that counts at the default sensitivity, on a clean picture."""
+LEVELS = (6.0, 3.0, 8.0, 8.0)
+"""The change that counts on a clean picture at the default sensitivity, for each of `_cells`."""
 
-NOISE_MULTIPLE = 8.0
+NOISE_MULTIPLE = 6.0
+MAX_NOISE = 3.0
 REFERENCE_AGE = 5.0
 """Seconds for which one picture is compared against, so that slow movement adds up."""
 
@@ -35,7 +36,8 @@ class ChangeMeter:
         smallest = min(size) / 108 if min_size is None else min_size
         cell = 2 ** int(min(max(log2(max(smallest, 1)), 2), 4))
         self._grid = max(size[0] // cell, 1), max(size[1] // cell, 1)
-        self._levels = LEVELS * 2 ** min(1 - 2 * sensitivity, 0.5)
+        self._scale = 2 ** min(1 - 2 * sensitivity, 0.5)
+        self._noise = [1.0] * len(LEVELS)
         self._watched = np.full(self._grid[::-1], 255, np.uint8)
         for polygon in ignore:
             corners = np.array(polygon) * self._grid / size
@@ -49,28 +51,40 @@ class ChangeMeter:
     def changed(self, picture: Picture, time: float) -> bool:
         """Whether this picture differs from the last few seconds' reference."""
         cells = self._cells(picture)
-        changed = stirred = not self._reference
-        if self._reference:
-            difference = cv2.absdiff(cells[0], self._reference[0])
-            noise = cv2.mean(difference)[0]
-            for plane, reference in zip(cells[1:], self._reference[1:], strict=True):
-                difference = cv2.max(difference, cv2.absdiff(plane, reference))
-            limit = min(max(self._levels, NOISE_MULTIPLE * noise), 2.5 * self._levels)
-            hits = cv2.threshold(difference, limit, 255, cv2.THRESH_BINARY)[1] & self._watched
-            stirred = cv2.countNonZero(hits) > 0
-            changed = self._clock.leaves_any(hits if stirred else None, time)
-        if stirred or not 0 <= time - self._reference_time < REFERENCE_AGE:
+        is_first = not self._reference
+        hits = None if is_first else self._hits(cells)
+        if hits is not None or not 0 <= time - self._reference_time < REFERENCE_AGE:
             self._reference, self._reference_time = cells, time
-        return changed
+        return self._clock.leaves_any(hits, time) or is_first
+
+    def _hits(self, cells: list[Image]) -> Image | None:
+        """The watched cells that have changed by more than noise, if there are any."""
+        hits: Image | None = None
+        for number, (plane, reference) in enumerate(zip(cells, self._reference, strict=True)):
+            difference = cv2.absdiff(plane, reference)
+            # Noise may rise only slowly, or a large faint object would pass for it.
+            noise = min(cv2.mean(difference)[0], 1.3 * self._noise[number] + 0.7, MAX_NOISE)
+            self._noise[number] = max(noise, 0.9 * self._noise[number])
+            limit = self._scale * (LEVELS[number] + NOISE_MULTIPLE * noise)
+            if difference.max() > limit:
+                changed = cv2.threshold(difference, limit, 255, cv2.THRESH_BINARY)[1]
+                hits = changed if hits is None else hits | changed
+        if hits is not None:
+            hits = hits & self._watched
+        return hits if hits is not None and hits.any() else None
 
     def _cells(self, picture: Picture) -> list[Image]:
+        """Brightness, the same smoothed to show large faint objects, and colour."""
         planes = picture.planes()
         if planes is not None:
-            return [self._shrunk(plane) for plane in planes[:3]]
-        pixels = picture.array()
-        if pixels.dtype != np.uint8:  # Deep data may fill only a narrow band.
-            pixels = cv2.normalize(pixels, pixels.copy(), 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
-        return list(cv2.split(self._shrunk(pixels)))
+            luma, *colour = (self._shrunk(plane) for plane in planes[:3])
+        else:
+            pixels = picture.array()
+            if pixels.dtype != np.uint8:  # Deep data may fill only a narrow band.
+                pixels = cv2.normalize(pixels, pixels.copy(), 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
+            small = self._shrunk(pixels)
+            luma, *colour = cv2.split(cv2.cvtColor(small, cv2.COLOR_BGR2YCrCb) if small.ndim == 3 else small)
+        return [luma, cv2.blur(luma, (3, 3)), *colour]
 
     def _shrunk(self, plane: Image) -> Image:
         while plane.shape[1] >= 2 * self._grid[0] and plane.shape[0] >= 2 * self._grid[1]:

@@ -46,7 +46,7 @@ def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
         except (av.FFmpegError, OSError, ValueError):
             raise InputError(f"{path}: {_why_unreadable(path)}") from None
         with container:
-            yield container, _main_stream(container, path)
+            yield container, main_stream(container, path)
 
 
 def check_size(width: int, height: int, name: object) -> None:
@@ -64,7 +64,8 @@ def _has_whole_avi_index(container: InputContainer) -> bool:
     return len(entries) > 0 and entries[len(entries) - 1].timestamp >= stream.frames - 3 > 0
 
 
-def _main_stream(container: InputContainer, path: Path) -> VideoStream:
+def main_stream(container: InputContainer, path: object) -> VideoStream:
+    """The largest stream of moving pictures, or an `InputError` that names `path`."""
     if container.format.name in TEXT_ART:
         raise InputError(f"{path}: not a video")
     streams = [each for each in container.streams.video if not each.disposition & STILLS]
