@@ -11,7 +11,7 @@ from av.video.stream import VideoStream
 
 from whatmoved.errors import InputError
 from whatmoved.video import header
-from whatmoved.video.container import _main_stream as main_stream
+from whatmoved.video.container import main_stream
 from whatmoved.video.live.clocks import StreamClock
 from whatmoved.video.live.inlets import LOGIN_REFUSED, Inlet, StandardInput, Webcam, cause_of
 from whatmoved.video.live.reel import Entry, Reel
