@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from typing import Any
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,6 +13,7 @@ from whatmoved.intake import Intake, check_frame, check_size
 from whatmoved.kernels.bands import in_bands
 from whatmoved.kernels.memory import WIDTH
 from whatmoved.kernels.mixture import Bytes, Components, Floats, whole_groups
+from whatmoved.kernels.planes import round_best_means
 from whatmoved.records.picture import Image, State
 
 _LEAST_BAND = 2000
@@ -128,13 +128,8 @@ class Mixture(ABC):
 
     def best_means(self) -> Bytes:
         """Channels × height × width: each pixel's best-ranked mean. Quicker than `background`."""
-        shapes = self._learned().shapes[0]
-        rounded = cv2.convertScaleAbs(shapes.reshape(len(shapes), -1))
-        planes: Bytes = (
-            rounded.view(f"V{WIDTH}").T[1:].copy().view(np.uint8)
-        )  # A group is one item.
-        height, width = self._shape[:2]
-        return planes[:, : height * width].reshape(-1, height, width)
+        shapes = self._learned().shapes
+        return fill_planes(round_best_means, shapes, (shapes.shape[2] - 1, *self._shape[:2]))
 
     def _background_share(self) -> float:
         return 1.0
@@ -216,6 +211,15 @@ class Mixture(ABC):
         height, width = self._shape[:2]
         pixels = fields.transpose(1, 3, 0, 2).copy().reshape(-1, len(fields), fields.shape[2])
         return pixels[: height * width].reshape(height, width, *pixels.shape[1:])
+
+
+def fill_planes(kernel: Callable[..., None], source: Image, shape: tuple[int, ...]) -> Bytes:
+    """Channels × height × width, as a kernel writes them from `source` in whole groups."""
+    channels, height, width = shape
+    groups = -(-height * width // WIDTH)
+    planes = np.empty((channels, groups * WIDTH), np.uint8)
+    in_bands(kernel, groups, source, planes, least=8 * _LEAST_BAND)
+    return np.ascontiguousarray(planes[:, : height * width]).reshape(shape)
 
 
 def require(holds: bool, name: str, what: str) -> None:

@@ -8,35 +8,28 @@ about light than about colour.
 import cv2
 import numpy as np
 
+from whatmoved.background.base import fill_planes
+from whatmoved.kernels.mixture import whole_groups
+from whatmoved.kernels.planes import AXIS, RADIUS, place_in_solid
 from whatmoved.records.picture import Image
 
-_LEVELS = np.arange(256)
-_ANGLES = _LEVELS * (2 * np.pi / 256)
-_WAVES = [np.rint(127 * wave(_ANGLES)).astype(np.int8) for wave in (np.cos, np.sin)]
-_ROOTS = np.rint(255 * np.sqrt(_LEVELS / 255)).astype(np.uint8)
-_AXIS = np.uint8(128)
+_PRIMARIES = np.radians([240, 120, 0], dtype=np.float32)
 
 
 def to_solid(image: Image) -> Image:
     """Grey or BGR as three uint8 planes: 128 + r cos H, 128 + r sin H and V / 2."""
-    if image.ndim == 2:
-        value = image
-        across = along = np.full_like(image, _AXIS)
-    else:
-        hue, saturation, value = cv2.split(cv2.cvtColor(image, cv2.COLOR_BGR2HSV_FULL))
-        radius = cv2.multiply(saturation, cv2.LUT(value, _ROOTS), scale=1 / 255)
-        across, along = (_product(radius, cv2.LUT(hue, wave)) for wave in _WAVES)
-    return np.stack([across, along, value // np.uint8(2)])
-
-
-def _product(radius: Image, wave: Image) -> Image:
-    return cv2.multiply(wave, radius, scale=1 / 255, dtype=cv2.CV_8S).view(np.uint8) + _AXIS
+    if image.ndim == 3:
+        return fill_planes(place_in_solid, whole_groups(image), (3, *image.shape[:2]))
+    planes = np.full((3, *image.shape), AXIS, np.uint8)
+    np.floor_divide(image, 2, out=planes[2])
+    return planes
 
 
 def from_solid(points: Image) -> Image:
     """The BGR picture of height × width × 3 points, which need not be whole numbers."""
-    across, along, half = cv2.split(points.astype(np.float32))
-    radius, hue = cv2.cartToPolar(across - _AXIS, along - _AXIS, angleInDegrees=True)
+    across, along, half = np.split(points - np.array([AXIS, AXIS, 0], np.float32), 3, axis=2)
     value = 2 * half + 0.5
-    saturation = np.minimum(radius / (127 * np.sqrt(value / 255)), 1)
-    return cv2.convertScaleAbs(cv2.cvtColor(cv2.merge([hue, saturation, value]), cv2.COLOR_HSV2BGR))
+    saturation = np.minimum(np.hypot(across, along) / (RADIUS * np.sqrt(value / 255)), 1)
+    closeness = np.cos(np.arctan2(along, across) - _PRIMARIES)
+    lack = closeness.max(axis=2, keepdims=True) - closeness
+    return cv2.convertScaleAbs(value * (1 - saturation * lack / lack.max(axis=2, keepdims=True)))

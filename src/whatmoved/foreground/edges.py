@@ -1,5 +1,6 @@
 """Fusing a foreground mask with the frame's edges, which ends the `contour` method."""
 
+from functools import reduce
 from itertools import compress
 
 import cv2
@@ -15,7 +16,7 @@ _EDGE_SHARE = 0.4
 _SHARPER = 1.25
 """...or when its outline has this many times the background's contrast."""
 
-_MARGIN = 8
+_MARGIN = 4
 _SQUARE = np.ones((3, 3), np.uint8)
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 _SEAL = Morphology("close:3, fill")
@@ -30,27 +31,47 @@ def fuse_with_edges(mask: Image, frame: Image, background: Image) -> Image:
         frame, background: Channels × height × width, uint8, with brightness as the last channel.
     """
     fused = np.zeros_like(mask)
-    x, y, width, height = cv2.boundingRect(mask)
-    if width:
-        rows = slice(max(y - _MARGIN, 0), y + height + _MARGIN)
-        columns = slice(max(x - _MARGIN, 0), x + width + _MARGIN)
-        parts = (each[..., rows, columns] for each in (mask, frame, background))
-        fused[rows, columns] = _fuse(*parts)
+    rows, columns = (_stretches(mask.max(axis=axis)) for axis in (1, 0))
+    if not rows:
+        return fused
+    # Rows and columns far from any foreground are cut out, so the work follows the objects' size.
+    packed = _fuse(*(_pack(each, rows, columns) for each in (mask, frame, background)))
+    wide = np.zeros((len(packed), mask.shape[1]), np.uint8)
+    _unpack(packed.T, columns, wide.T)
+    _unpack(wide, rows, fused)
     return fused
 
 
-def otsu_canny(brightness: Image, contrasts: Image) -> Image:
-    """Canny's edges, with thresholds from Otsu's split of these contrasts into flat and edge."""
-    split = cv2.threshold(contrasts, 0, 255, cv2.THRESH_BINARY | cv2.THRESH_OTSU)[0]
+def _stretches(occupied: Image) -> list[slice]:
+    """The runs of positions within a margin of an occupied one."""
+    near = cv2.dilate(occupied[None], np.ones((1, 2 * _MARGIN + 1), np.uint8))[0]
+    ends = np.flatnonzero(np.diff(np.concatenate([[0], near, [0]]))).tolist()
+    return list(map(slice, ends[::2], ends[1::2]))
+
+
+def _pack(image: Image, rows: list[slice], columns: list[slice]) -> Image:
+    short = np.concatenate([image[..., each, :] for each in rows], axis=-2)
+    return np.concatenate([short[..., each] for each in columns], axis=-1)
+
+
+def _unpack(packed: Image, stretches: list[slice], whole: Image) -> None:
+    for stretch in stretches:
+        length = stretch.stop - stretch.start
+        whole[stretch], packed = packed[:length], packed[length:]
+
+
+def _otsu_canny(brightness: Image, contrast: Image, near: Image) -> Image:
+    """Canny's edges in `near`, with thresholds from Otsu's split of the contrasts there."""
+    split = cv2.threshold(contrast[near > 0], 0, 255, cv2.THRESH_BINARY | cv2.THRESH_OTSU)[0]
     high = 4 * split  # Sobel's answer to a step of that contrast.
-    return cv2.Canny(brightness, high / 2, high)
+    return cv2.bitwise_and(cv2.Canny(brightness, high / 2, high), near)
 
 
 def _fuse(mask: Image, frame: Image, background: Image) -> Image:
     contrast, usual = _contrast(frame), _contrast(background)
     near = cv2.dilate(mask, _SQUARE)
     is_new = cv2.compare(contrast, cv2.convertScaleAbs(usual, alpha=_NEW_EDGE), cv2.CMP_GT)
-    edges = otsu_canny(frame[-1], contrast[near > 0]) & near & is_new
+    edges = _otsu_canny(frame[-1], contrast, near) & is_new
     on_edge = cv2.dilate(edges, _SQUARE)
     # Edges close gaps in the outline. Then the rim goes, except where the mask meets an edge.
     shapes = _TIDY(cv2.erode(_SEAL(mask | edges), _CROSS) | (mask & on_edge))
@@ -60,7 +81,7 @@ def _fuse(mask: Image, frame: Image, background: Image) -> Image:
 def _contrast(planes: Image) -> Image:
     """The range of each 3 × 3 neighbourhood, in the channel where it is widest."""
     ranges = [cv2.morphologyEx(plane, cv2.MORPH_GRADIENT, _SQUARE) for plane in planes]
-    return np.asarray(np.maximum.reduce(ranges))
+    return reduce(cv2.max, ranges)
 
 
 def _confirmed(shapes: Image, near_edge: Image, contrast: Image, usual: Image) -> Image:
