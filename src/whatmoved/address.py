@@ -16,7 +16,7 @@ _WEBCAM = re.compile(r"[0-9]{1,3}|/dev/video[0-9]+|/dev/v4l/.+")
 _PLACE = re.compile(r"(\[[0-9A-Fa-f:.]+\]|[\w.-]+)(?::([0-9]{1,5}))?([/?].*)?")
 _NO_USER = re.compile(r"[^:]*[/?]|(?:[0-9.]{7,15}|localhost|\[.*\]):[0-9]+/")
 _HARMLESS = re.compile(r"[?&]((?:channel|subtype|stream|camera|src)=\w{1,20})(?=&|$)", re.I)
-_IN_TEXT = re.compile(rf"{_SCHEME}:/+(?:.*@)?\S*|\S*:\S*@\S+")
+_IN_TEXT = re.compile(rf"({_SCHEME}):/+((?:.*@)?\S*[^\s:)'])")
 
 
 def is_live(source: object) -> bool:
@@ -29,6 +29,12 @@ def is_live(source: object) -> bool:
     return text == "-" or bool(_URL.match(text))
 
 
+def refuse_url(source: object) -> None:
+    """Raise a `SettingsError` if what should be a file is a URL."""
+    if isinstance(source, str) and (url := _URL.match(source)):
+        raise SettingsError(f"a {url[1]}:// address is not a file; for streams, use watch")
+
+
 def hide_passwords(message: str) -> str:
     """A message with the login and parameters of any URL in it left out."""
 
@@ -36,11 +42,11 @@ def hide_passwords(message: str) -> str:
         if not re.search("[@=]", match[0]):
             return match[0]
         try:
-            return str(Address.parse(match[0]))
+            return str(Address.parse(f"{match[1]}://{match[2]}"))  # `Path` drops one slash.
         except SettingsError:
             return "(an address)"
 
-    return _IN_TEXT.sub(hide, message) if ":" in message else message
+    return _IN_TEXT.sub(hide, message)
 
 
 @dataclass(frozen=True, repr=False)

@@ -11,6 +11,7 @@ from whatmoved.cli.compare import compare
 from whatmoved.cli.demo import demo
 from whatmoved.cli.evaluate import evaluate
 from whatmoved.cli.scan import scan
+from whatmoved.cli.watch import watch
 from whatmoved.errors import SettingsError, WhatmovedError
 
 FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
@@ -25,6 +26,7 @@ app = typer.Typer(
 for command in (
     demo,
     scan,
+    watch,
     evaluate,
     compare,
 ):

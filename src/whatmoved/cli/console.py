@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from typing import Any, TextIO
 from unicodedata import combining, east_asian_width
 
+from whatmoved.address import hide_passwords
+
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -28,7 +30,7 @@ def say(message: object = "") -> None:
 
 
 def complain(message: str) -> None:
-    say(f"whatmoved: {message}")
+    say(f"whatmoved: {hide_passwords(message)}")
 
 
 def print_json(record: Any) -> None:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from whatmoved.address import refuse_url
 from whatmoved.cli.console import complain, print_json, say, show
 from whatmoved.cli.options import ACTIVITY, BATCH, DETECTION, OUTPUTS, READING, takes_settings
 from whatmoved.cli.progress import progress_bar
@@ -35,6 +36,8 @@ def scan(
     from whatmoved.batch import Failure, scan_batch
     from whatmoved.outputs.summary import summarise
 
+    for each in inputs:
+        refuse_url(each)
     results, failures = [], []
     with progress_bar() as bar, closing(scan_batch(inputs, settings, progress=bar)) as outcomes:
         for outcome in outcomes:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator, Iterable
 from os import PathLike
 from typing import Any
 
+from whatmoved.address import is_live
 from whatmoved.errors import SettingsError
 from whatmoved.pipeline.loop import Analysis
 from whatmoved.records.activity import Happening
@@ -12,7 +13,7 @@ from whatmoved.records.moment import Moment
 from whatmoved.settings import Settings
 from whatmoved.settings.file import gather_settings
 from whatmoved.settings.scanning import OutputSettings
-from whatmoved.video import open_source
+from whatmoved.video import Source, open_source
 
 Listener = Callable[[Happening], object]
 
@@ -20,7 +21,7 @@ log = logging.getLogger("whatmoved")
 
 
 def watch(
-    source: str | PathLike[str],
+    source: str | int | PathLike[str],
     config: Settings | str | PathLike[str] | None = None,
     *,
     on_happening: Listener | None = None,
@@ -42,22 +43,30 @@ def watch(
     """
     for name in sorted(options.keys() & OutputSettings.model_fields):
         raise SettingsError(f"watch writes no files, so it takes no {name!r}: use scan")
-    return _moments(source, gather_settings(config, **options), on_happening)
+    settings = gather_settings(config, **options)
+    if not isinstance(source, PathLike) and is_live(source):
+        from whatmoved.video.live import LiveStream
+
+        stream = LiveStream(source, fps=settings.fps, timeout=settings.timeout, wait=settings.wait)
+        return _moments(stream.open, settings, on_happening)
+    return _moments(lambda: open_source(source, fps=settings.fps), settings, on_happening)
 
 
 def _moments(
-    path: str | PathLike[str], settings: Settings, listener: Listener | None
+    opener: Callable[[], Source], settings: Settings, listener: Listener | None
 ) -> Generator[Moment, None, None]:
     def announce(happenings: Iterable[Happening]) -> None:
         if listener:
             for happening in happenings:
                 listener(happening)
 
-    with open_source(path, fps=settings.fps) as source:
+    with opener() as source:
         analysis = Analysis(source, settings)
+        if is_stream := hasattr(source, "on_notice"):
+            source.on_notice = lambda notice: notice.kind == "lost" and announce(analysis.finish())
         for moment, happenings in analysis:
             announce(happenings)
             yield moment
         announce(analysis.finish())
-        for warning in source.warnings:
+        for warning in () if is_stream else source.warnings:  # A stream logs its own at once.
             log.warning("%s: %s", source.name, warning)

@@ -6,6 +6,7 @@ from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from whatmoved.address import hide_passwords
 from whatmoved.errors import SettingsError
 
 Part = TypeVar("Part", bound="Section")
@@ -56,5 +57,6 @@ def _explain(problem: Mapping[str, Any]) -> str:
     elif problem["type"] == "missing":
         cause = "is missing"
     else:
-        cause = f"{problem['msg'].removeprefix('Input ')}, not {repr(problem['input'])[:60]}"
+        given = hide_passwords(repr(problem["input"])[:1000])
+        cause = f"{problem['msg'].removeprefix('Input ')}, not {given[:60]}"
     return f"{place}: {cause}" if place else cause

@@ -11,6 +11,7 @@ from typing import Any
 from whatmoved.atomic import atomic_path
 from whatmoved.errors import SettingsError
 from whatmoved.settings.flat import Settings
+from whatmoved.settings.live import WITH_PASSWORDS
 
 MAX_BYTES = 2**20
 _PATHS = ("background", "output")
@@ -26,11 +27,9 @@ def read_settings(path: str | PathLike[str]) -> Settings:
         if len(content) > MAX_BYTES:
             raise SettingsError("a settings file may hold 1 MiB at most")
         values = tomllib.loads(content.decode("utf-8-sig"))
-        for name in _PATHS:
-            if isinstance(values.get(name), str):
-                if re.search(r"[\0-\x1f]", values[name]):
-                    raise SettingsError(f"{name}: {_BACKSLASHES}")
-                values[name] = path.parent / Path(values[name]).expanduser()
+        cameras = values.get("cameras")
+        for table in [values, *(cameras if isinstance(cameras, list) else ())]:
+            _place_paths(table, path.parent)
         return Settings.checked(**values)
     except OSError as error:
         cause = f"cannot read it: {error.strerror or error}"
@@ -45,6 +44,14 @@ def read_settings(path: str | PathLike[str]) -> Settings:
     except ValueError as error:
         cause = str(error)
     raise SettingsError(f"{path}: {cause}")
+
+
+def _place_paths(table: Any, folder: Path) -> None:
+    for name in _PATHS:
+        if isinstance(table, dict) and isinstance(table.get(name), str):
+            if re.search(r"[\0-\x1f]", table[name]):
+                raise SettingsError(f"{name}: {_BACKSLASHES}")
+            table[name] = folder / Path(table[name]).expanduser()
 
 
 def gather_settings(base: Settings | str | PathLike[str] | None, /, **values: Any) -> Settings:
@@ -64,7 +71,7 @@ def write_settings(settings: Settings, path: str | PathLike[str]) -> None:
 def settings_toml(settings: Settings) -> str:
     """The settings that differ from the defaults, as the text of a settings file."""
     plain, tables = [], []
-    for name, value in settings.model_dump(exclude_defaults=True).items():
+    for name, value in settings.model_dump(exclude_defaults=True, context=WITH_PASSWORDS).items():
         if value and isinstance(value, tuple | list) and isinstance(value[0], dict):
             for table in value:
                 tables += ["", f"[[{name}]]", *_pairs(table)]

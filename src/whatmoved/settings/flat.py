@@ -2,10 +2,12 @@
 
 from whatmoved.settings.activity import ActivitySettings
 from whatmoved.settings.detection import DetectionSettings
+from whatmoved.settings.live import LiveSettings
 from whatmoved.settings.scanning import BatchSettings, OutputSettings, ReadingSettings
 
 
 class Settings(
+    LiveSettings,
     BatchSettings,
     OutputSettings,
     ReadingSettings,

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from whatmoved.address import refuse_url
 from whatmoved.video.file import VideoFile
 from whatmoved.video.images import ImageFolder
 from whatmoved.video.source import Recording, Source
@@ -17,5 +18,6 @@ def open_source(path: str | os.PathLike[str], *, fps: float | None = None) -> Re
     Args:
         fps: The frame rate of an input that has no timestamps: images or a raw stream.
     """
+    refuse_url(path)
     kind = ImageFolder if os.path.isdir(path) else VideoFile  # noqa: PTH112 - never raises
     return kind(Path(path), fps=fps)

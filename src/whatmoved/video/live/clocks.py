@@ -6,7 +6,7 @@ from fractions import Fraction
 from math import inf
 from time import time as wall_time
 
-from whatmoved.video.packets import Packet
+from whatmoved.video.timestamps import Packet
 
 TIME_BASE = Fraction(1, 90_000)
 MIN_STEP = 0.001

@@ -14,8 +14,9 @@ from whatmoved.video.decoder import Decoder
 from whatmoved.video.gaps import GapKeeper, clock
 from whatmoved.video.live.clocks import MIN_STEP, TIME_BASE
 from whatmoved.video.live.reel import MAX_DELAY, Entry, Reel
-from whatmoved.video.packets import Packet, Warn
+from whatmoved.video.packets import Warn
 from whatmoved.video.pictures import PictureMaker, layout
+from whatmoved.video.timestamps import Packet
 
 WARM_UP = 3
 """Frames that may take long to analyse. None is late until `MAX_DELAY` after them."""

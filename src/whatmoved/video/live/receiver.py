@@ -15,9 +15,10 @@ from whatmoved.video.container import main_stream
 from whatmoved.video.live.clocks import StreamClock
 from whatmoved.video.live.inlets import LOGIN_REFUSED, Inlet, StandardInput, Webcam, cause_of
 from whatmoved.video.live.reel import Entry, Reel
-from whatmoved.video.packets import Packet, PacketReader, Warn, is_raw
+from whatmoved.video.packets import PacketReader, Warn, is_raw
 from whatmoved.video.sound import sound_stream
 from whatmoved.video.source import DEFAULT_FPS
+from whatmoved.video.timestamps import Packet
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.25, 8.0
 """Seconds between attempts to connect; each failure doubles it."""

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from threading import Condition
 from time import monotonic
 from typing import NamedTuple
-from weakref import WeakSet
 
 import av
 from av.audio.stream import AudioStream
 from av.video.stream import VideoStream
 
-from whatmoved.video.packets import Packet
+from whatmoved.video.timestamps import Packet
 
 MAX_BYTES = 64 << 20
 PACKET_OVERHEAD = 1000
@@ -35,10 +34,27 @@ class Entry(NamedTuple):
 
 @dataclass(eq=False)
 class Cursor:
-    """A reader's place: the number of its next packet, and the time of its last frame."""
+    """A reader's place: the number of its next packet, and the time of its last frame.
+
+    A parked reader is waiting for the analysis, so the sender must not wait for it in turn.
+    """
 
     position: int
     time: float
+    is_parked: bool = False
+
+
+def describe(
+    video: VideoStream, audio: AudioStream | None
+) -> tuple[VideoStream, AudioStream | None]:
+    """Copies of streams that have decoders of their own and outlive the connection."""
+    holder = av.open("", "w", "null")
+    video_copy = holder.add_stream_from_template(video, opaque=True)
+    if audio is None:
+        return video_copy, None
+    audio_copy = holder.add_stream_from_template(audio, opaque=True)
+    audio_copy.time_base = audio.time_base
+    return video_copy, audio_copy
 
 
 class Reel:
@@ -56,19 +72,16 @@ class Reel:
     def __init__(
         self, video: VideoStream, audio: AudioStream | None, *, can_wait: bool, keep: float
     ) -> None:
-        holder = av.open("", "w", "null")
-        self.video = holder.add_stream_from_template(video, opaque=True)
-        self.audio = audio and holder.add_stream_from_template(audio, opaque=True)
-        if audio and self.audio:
-            self.audio.time_base = audio.time_base
+        self.video, self.audio = describe(video, audio)
         self.in_decode_order = False
         self.cause: str | None = None
         self.changed = Condition()
         self.analysis = Cursor(0, 0.0)
-        self._cursors = WeakSet([self.analysis])
+        self._cursors = [self.analysis]
         self._entries: dict[int, Entry] = {}
         self._keyframes: deque[int] = deque()
-        self._first = self._next = self._bytes = 0
+        self._offsets = {0: 0}
+        self._first = self._next = 0
         self._newest: Entry | None = None
         self._keep, self._can_wait, self._has_waited = keep, can_wait, False
 
@@ -77,11 +90,15 @@ class Reel:
             if entry.is_video and entry.packet.is_keyframe:
                 self._keyframes.append(self._next)
             self._entries[self._next] = entry
+            size = entry.packet.size + PACKET_OVERHEAD
+            self._offsets[self._next + 1] = self._offsets[self._next] + size
             self._next += 1
-            self._bytes += entry.packet.size + PACKET_OVERHEAD
             if entry.is_video:
                 self._newest = entry
             self.changed.notify_all()
+            while self._can_wait and self._is_full() and not self.cause:
+                self._has_waited = True
+                self.changed.wait(0.1)
             self._make_room(entry)
 
     def end(self, cause: str) -> None:
@@ -94,8 +111,12 @@ class Reel:
         with self.changed:
             position = self._last_keyframe(lambda entry: entry.time <= time)
             cursor = Cursor(self._first if position is None else position, time)
-            self._cursors.add(cursor)
+            self._cursors.append(cursor)
             return cursor
+
+    def release(self, cursor: Cursor) -> None:
+        with self.changed:
+            self._cursors.remove(cursor)
 
     def take(self, cursor: Cursor) -> Entry | None:
         """Wait for a reader's next packet, or the oldest if that is gone. None at the end."""
@@ -105,7 +126,7 @@ class Reel:
             if entry := self._entries.get(position):
                 cursor.position = position + 1
                 cursor.time = entry.time if entry.is_video else cursor.time
-                if self._has_waited:
+                if self._has_waited and self._bytes_from(position) < MAX_BYTES // 8:
                     self.changed.notify_all()
             return entry
 
@@ -130,23 +151,26 @@ class Reel:
     def _last_keyframe(self, passes: Callable[[Entry], bool]) -> int | None:
         return next((n for n in reversed(self._keyframes) if passes(self._entries[n])), None)
 
+    def _bytes_from(self, position: int) -> int:
+        return self._offsets[self._next] - self._offsets[max(position, self._first)]
+
+    def _is_full(self) -> bool:
+        """Reading ahead may take half of the room; the rest is for what clips start with."""
+        position = min(cursor.position for cursor in self._cursors if not cursor.is_parked)
+        if self._bytes_from(position) <= MAX_BYTES // 2 or self._newest is None:
+            return False
+        return not self._is_paced(self._entries[max(position, self._first)], self._newest)
+
     def _make_room(self, newest: Entry) -> None:
         while len(self._entries) > 1:
-            oldest = self._entries[self._first]
-            unread = any(cursor.position <= self._first for cursor in self._cursors)
-            if self._bytes <= MAX_BYTES:
-                if self._is_wanted(newest, unread=unread):
-                    return
-            elif self._can_wait and unread and not (self.cause or self._is_paced(oldest, newest)):
-                self._has_waited = True
-                self.changed.wait(0.1)
-                continue
+            if self._bytes_from(self._first) <= MAX_BYTES and self._is_wanted(newest):
+                return
             if self._keyframes and self._keyframes[0] == self._first:
                 self._keyframes.popleft()
-            self._bytes -= self._entries.pop(self._first).packet.size + PACKET_OVERHEAD
+            del self._entries[self._first], self._offsets[self._first]
             self._first += 1
 
-    def _is_wanted(self, newest: Entry, *, unread: bool) -> bool:
+    def _is_wanted(self, newest: Entry) -> bool:
         """Whether a reader has yet to take the oldest packet, or a clip may start from it."""
         keyframes = self._keyframes
         starts_run = bool(keyframes) and keyframes[0] == self._first
@@ -155,4 +179,5 @@ class Reel:
         until = self._entries[keyframes[1] if starts_run else self._first].time
         if not self._can_wait and newest.time - until > self._keep + MAX_LAG:
             return False
+        unread = any(cursor.position <= self._first for cursor in self._cursors)
         return unread or (starts_run and until > self.analysis.time - self._keep)

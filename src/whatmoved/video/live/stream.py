@@ -67,7 +67,7 @@ class LiveStream:
         self.fps = fps or 0.0
         self.started_at: datetime | None = None
         self.warnings: list[str] = []
-        self.on_notice: Callable[[Notice], None] = lambda notice: None
+        self.on_notice: Callable[[Notice], object] = lambda notice: None
         self.connected = False
         self._receiver = Receiver(inlet, self.warn, fps=fps, timeout=timeout, keep=keep)
         self._wait = wait if wait is not None else FIRST_WAIT * isinstance(inlet, Network)

@@ -1,0 +1,92 @@
+"""One camera, from its first picture until it is stopped, as a series of messages."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from datetime import datetime
+
+from whatmoved.live.clips import ClipRecorder, pre_roll
+from whatmoved.live.plan import Plan
+from whatmoved.outputs.names import escape_name
+from whatmoved.outputs.rows import Row, to_row
+from whatmoved.pipeline.loop import Analysis
+from whatmoved.records.activity import Event, EventStarted, Happening, Track
+from whatmoved.records.moment import Moment
+from whatmoved.settings.times import clock_time
+from whatmoved.video.live import LiveStream, Notice
+
+FORMAT = 1
+
+
+class CameraWatch:
+    """Runs the analysis on a stream, and is the `Sink` that turns its findings into messages."""
+
+    def __init__(self, plan: Plan, publish: Callable[[Row], None]) -> None:
+        self.name, settings = plan.name, plan.settings
+        self.stream = LiveStream(
+            plan.source,
+            name=plan.label,
+            fps=settings.fps,
+            timeout=settings.timeout,
+            wait=settings.wait,
+            keep=pre_roll(settings) if settings.wants_clips else 0.0,
+        )
+        self.stream.on_notice = self._on_notice
+        self._settings, self._publish = settings, publish
+        self._analysis: Analysis | None = None
+        self._start_clocks: dict[int, str] = {}
+
+    def run(self) -> None:
+        """Watch until the input ends or `stream.stop` is called."""
+        stream, settings = self.stream, self._settings
+        with ExitStack() as ending:
+            ending.enter_context(stream.open())
+            analysis = self._analysis = Analysis(stream, settings, [self])
+            ending.callback(self._sum_up, analysis)
+            if settings.wants_clips and (output := settings.output_folder):
+                clips = ClipRecorder(stream, settings, output / escape_name(self.name), self._tell)
+                analysis.sinks.append(clips)
+                ending.callback(clips.close)
+            ending.callback(stream.stop)
+            ending.callback(analysis.finish)
+            width, height = stream.size
+            zones = [zone.name for zone in settings.zones]
+            self._tell_now("connected", width=width, height=height, zones=zones)
+            for _ in analysis:
+                pass
+
+    def add(self, moment: Moment, happenings: Sequence[Happening]) -> None:
+        self.finish(happenings)
+
+    def finish(self, happenings: Sequence[Happening]) -> None:
+        for happening in happenings:
+            if isinstance(happening, Track):
+                continue
+            row = to_row(happening, self._settings.started_at or self.stream.started_at)
+            # The tie between the clocks shifts a little, and an event's two messages must agree.
+            if isinstance(happening, EventStarted):
+                self._start_clocks[happening.id] = row["start_clock"]
+            elif isinstance(happening, Event):
+                row["start_clock"] = self._start_clocks.pop(happening.id)
+            self._tell("event_ended" if isinstance(happening, Event) else happening.kind, row)
+
+    def _on_notice(self, notice: Notice) -> None:
+        if notice.kind == "lost":
+            if self._analysis:
+                self._analysis.finish()
+            self._tell_now("lost", cause=notice.detail)
+        elif notice.kind == "dropped":
+            self._tell_now("dropped", dropped=self.stream.dropped)
+        else:
+            self._tell_now(notice.kind)
+
+    def _sum_up(self, analysis: Analysis) -> None:
+        counts = analysis.activity.counts
+        self._tell_now(
+            "stopped", frames=analysis.frames, dropped=self.stream.dropped, counts=counts
+        )
+
+    def _tell_now(self, kind: str, **row: object) -> None:
+        self._tell(kind, {"clock": clock_time(datetime.now().astimezone(), 0), **row})
+
+    def _tell(self, kind: str, row: Row) -> None:
+        self._publish({"format": FORMAT, "kind": kind, "camera": self.name, **row})

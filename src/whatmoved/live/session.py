@@ -1,0 +1,112 @@
+"""Several cameras in one process, and everyone who is told what they see."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from threading import Lock, Thread
+from time import monotonic, sleep
+
+from whatmoved.live.camera import CameraWatch
+from whatmoved.live.plan import Plan
+from whatmoved.outputs.journal import Journal
+from whatmoved.outputs.outbox import Outbox, Recipient
+from whatmoved.outputs.rows import Row
+from whatmoved.settings import Settings
+
+log = logging.getLogger("whatmoved")
+
+JOURNAL = "watch.jsonl"
+POLL = 0.1
+FLUSH_TIME = 4.0
+"""Seconds that recipients get, at the end, for the messages that still wait."""
+
+SCAN_ONLY = ("video", "masks", "overlay", "digest", "report", "fast")
+
+
+class Session:
+    """Watches each camera on a thread of its own. One that fails costs only itself.
+
+    Args:
+        recipients: Told of every message, beside those that the settings name.
+
+    Attributes:
+        failures: The errors that ended cameras.
+    """
+
+    def __init__(
+        self, plans: Sequence[Plan], settings: Settings, recipients: Sequence[Recipient] = ()
+    ) -> None:
+        self.cameras = [CameraWatch(plan, self._publish) for plan in plans]
+        self.failures: list[Exception] = []
+        self._settings, self._recipients = settings, recipients
+        self._outboxes: list[Outbox] = []
+        self._publishing = Lock()
+        self._is_stopping = False
+        folders = (each.output_folder for each in (settings, *(plan.settings for plan in plans)))
+        self._folder = next(filter(None, folders), None)
+        for name in SCAN_ONLY:
+            if any(getattr(plan.settings, name) for plan in plans):
+                log.warning("the setting %r has no effect on live streams", name)
+
+    def run(self, should_stop: Callable[[], bool]) -> None:
+        """Return when every camera has ended or `should_stop`, with events and clips closed."""
+        with ExitStack() as ending:
+            for recipient in self._all_recipients():
+                self._outboxes.append(outbox := Outbox(recipient))
+                ending.callback(outbox.close)
+            ending.callback(self._flush, should_stop)
+            threads = [
+                Thread(target=self._watch, args=[camera], name="whatmoved-watch", daemon=True)
+                for camera in self.cameras
+            ]
+            for thread in threads:
+                thread.start()
+                ending.callback(thread.join)
+            ending.callback(self._stop)
+            while any(thread.is_alive() for thread in threads) and not should_stop():
+                sleep(POLL)
+
+    def _all_recipients(self) -> Iterator[Recipient]:
+        settings = self._settings
+        if settings.mqtt:
+            from whatmoved.outputs.mqtt import MqttPublisher
+
+            yield MqttPublisher(settings.mqtt, settings.topic)
+        if settings.webhook:
+            from whatmoved.outputs.webhook import Webhook
+
+            yield Webhook(settings.webhook)
+        if self._folder:
+            yield Journal.appending_to(self._folder / JOURNAL)
+        yield from self._recipients
+
+    def _watch(self, camera: CameraWatch) -> None:
+        try:
+            camera.run()
+        except Exception as error:
+            if self._is_stopping and camera.stream.started_at is None:
+                return  # It was still waiting for its first picture.
+            self.failures.append(error)
+            if len(self.cameras) > 1:
+                cause = str(error).removeprefix(f"{camera.stream.name}: ")
+                log.error("%s: no longer watched: %s", camera.stream.name, cause)
+
+    def _publish(self, message: Row) -> None:
+        with self._publishing:  # So that all recipients see one order.
+            for outbox in self._outboxes:
+                outbox.put(message)
+
+    def _stop(self) -> None:
+        self._is_stopping = True
+        for camera in self.cameras:
+            camera.stream.stop()
+
+    def _flush(self, should_stop: Callable[[], bool]) -> None:
+        """Unless told to stop, wait while messages get through or the caller has some to take."""
+        deadline, delivered = monotonic() + FLUSH_TIME, 0
+        own = self._outboxes[len(self._outboxes) - len(self._recipients) :]
+        while monotonic() < deadline and sum(not box.flush(POLL) for box in self._outboxes):
+            before, delivered = delivered, sum(box.delivered for box in self._outboxes)
+            is_awaited = not all(box.flush(0) for box in own)
+            if (delivered > before or is_awaited) and not should_stop():
+                deadline = monotonic() + FLUSH_TIME
