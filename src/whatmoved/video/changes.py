@@ -1,14 +1,12 @@
 """A quick and touchy test of whether a picture has changed, for skimming."""
 
-from collections.abc import Sequence
 from math import inf, log2
 
 import cv2
 import numpy as np
 
 from whatmoved.records.picture import Image, Picture, Size
-
-Polygon = Sequence[tuple[float, float]]
+from whatmoved.settings.detection import DetectionSettings
 
 LEVELS = (6.0, 3.0, 8.0, 8.0)
 """The change that counts on a clean picture at the default sensitivity, for each of `_cells`."""
@@ -23,26 +21,24 @@ CLOCK_MARGIN = 0.12
 
 
 class ChangeMeter:
-    """Compares the mean colour of cells, each no larger than the smallest object."""
+    """Compares the mean colour of cells, each no larger than the smallest object.
 
-    def __init__(
-        self,
-        size: Size,
-        *,
-        min_size: float | None = None,
-        sensitivity: float = 0.5,
-        ignore: Sequence[Polygon] = (),
-    ) -> None:
-        smallest = min(size) / 108 if min_size is None else min_size
-        cell = 2 ** int(min(max(log2(max(smallest, 1)), 2), 4))
+    Args:
+        size: That of the pictures.
+        scale: The size in whose pixels the settings are given.
+    """
+
+    def __init__(self, size: Size, settings: DetectionSettings, scale: Size) -> None:
+        smallest = settings.smallest(scale) * size[0] / scale[0]
+        cell = 2 ** int(min(log2(max(smallest, 2)), 4))
         self._grid = max(size[0] // cell, 1), max(size[1] // cell, 1)
-        self._scale = 2 ** min(1 - 2 * sensitivity, 0.5)
+        self._scale = 2 ** min(1 - 2 * settings.sensitivity, 0.5)
         self._noise = [1.0] * len(LEVELS)
         self._watched = np.full(self._grid[::-1], 255, np.uint8)
-        for polygon in ignore:
-            corners = np.array(polygon) * self._grid / size
+        for polygon in settings.ignore:
+            corners = np.array(polygon) * self._grid / scale
             cv2.fillPoly(self._watched, [np.round(corners - 0.5).astype(np.int32)], (0,))
-        if ignore:
+        if settings.ignore:
             self._watched = np.asarray(cv2.dilate(self._watched, np.ones((3, 3), np.uint8)))
         self._clock = ClockFinder(self._grid)
         self._reference: list[Image] = []
@@ -83,7 +79,9 @@ class ChangeMeter:
             if pixels.dtype != np.uint8:  # Deep data may fill only a narrow band.
                 pixels = cv2.normalize(pixels, pixels.copy(), 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
             small = self._shrunk(pixels)
-            luma, *colour = cv2.split(cv2.cvtColor(small, cv2.COLOR_BGR2YCrCb) if small.ndim == 3 else small)
+            luma, *colour = cv2.split(
+                cv2.cvtColor(small, cv2.COLOR_BGR2YCrCb) if small.ndim == 3 else small
+            )
         return [luma, cv2.blur(luma, (3, 3)), *colour]
 
     def _shrunk(self, plane: Image) -> Image:

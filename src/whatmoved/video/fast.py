@@ -1,12 +1,13 @@
 """Reading every frame only around activity."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from math import inf
 from typing import Any, cast
 
 from whatmoved.records.picture import Frame
-from whatmoved.video.changes import ChangeMeter, Polygon
+from whatmoved.settings.detection import DetectionSettings
+from whatmoved.video.changes import ChangeMeter
 from whatmoved.video.file import VideoFile
 from whatmoved.video.joined import JoinedRecording
 from whatmoved.video.pictures import DecodedPicture
@@ -18,34 +19,21 @@ AFTER = 3.0
 """Seconds read in full before the last still look, and after the last change."""
 
 
-def skim(
-    source: Source,
-    *,
-    min_size: float | None = None,
-    sensitivity: float = 0.5,
-    ignore: Sequence[Polygon] = (),
-) -> Source:
+def skim(source: Source, settings: DetectionSettings | None = None) -> Source:
     """A source whose `frames` are all there around activity, and seconds apart elsewhere.
 
     Times and numbers stay true, and the last frame always comes. Live sources are left alone.
     """
     if not isinstance(source, Recording):
         return source
-
-    def meter(file: Recording) -> ChangeMeter:
-        scale = file.size[0] / source.size[0]
-        if scale != 1:  # A part of another size: the settings are in the first part's pixels.
-            return ChangeMeter(file.size, sensitivity=sensitivity)
-        return ChangeMeter(file.size, min_size=min_size, sensitivity=sensitivity, ignore=ignore)
-
-    return cast(Source, _Skimmed(source, meter))
+    return cast(Source, _Skimmed(source, settings or DetectionSettings()))
 
 
 class _Skimmed:
     """The recording, but for `frames`."""
 
-    def __init__(self, recording: Recording, meter: Callable[[Recording], ChangeMeter]) -> None:
-        self._recording, self._meter = recording, meter
+    def __init__(self, recording: Recording, settings: DetectionSettings) -> None:
+        self._recording, self._settings = recording, settings
 
     def frames(self, start: float = 0.0, end: float | None = None) -> Iterator[Frame]:
         whole = self._recording
@@ -56,7 +44,8 @@ class _Skimmed:
     def _read(
         self, file: Recording, start: float, end: float | None
     ) -> Generator[Frame, None, None]:
-        return _Skimmer(file, self._meter(file), end).frames(start)
+        meter = ChangeMeter(file.size, self._settings, self._recording.size)
+        return _Skimmer(file, meter, end).frames(start)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._recording, name)

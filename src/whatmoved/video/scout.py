@@ -1,11 +1,10 @@
 """Looking through a still stretch of video while decoding as little as is safe.
 
-Each group of frames, from one keyframe to the next, gets the cheapest of three treatments that
-still shows anything lasting a second:
+Of each group of frames, from one keyframe to the next, three things are left out:
 
-- Its packets have the sizes of a group that was seen to be still, so it is skipped.
-- It is at most a second long, so its keyframe is enough.
-- It is decoded roughly, with no deblocking and no frames that others do not depend on.
+- packets that have the sizes of their twins in a group that was seen to be still;
+- its last second, since whatever lasts a second there shows in the next keyframe;
+- frames that no others depend on.
 """
 
 from collections import deque
@@ -26,8 +25,8 @@ from whatmoved.video.pictures import layout
 from whatmoved.video.timestamps import Packet
 
 LOOK_INTERVAL = 0.45
-SHORT_GROUP = 1.01
-"""Seconds. Anything that lasts as long shows in a keyframe."""
+UNSEEN = 1.001
+"""The most seconds between two looks, unless packet sizes vouch for the frames between."""
 
 KEYFRAME_INTERVAL = 3.9
 """Seconds after which a keyframe is decoded even if sizes say that nothing changed."""
@@ -43,7 +42,7 @@ class Look(NamedTuple):
     """A picture to compare, or none where only a full decoding will tell.
 
     Attributes:
-        index: The frame's number, if it is a keyframe and so decoded exactly.
+        index: The frame's number, if it is a keyframe.
     """
 
     time: float
@@ -54,10 +53,9 @@ class Look(NamedTuple):
 def scout(file: VideoFile, start: float, end: float, index: int) -> Generator[Look, None, None]:
     """Looks from the keyframe numbered `index` at `start`. Stop at the first that has changed."""
     with file.reader() as reader:
-        rough = {"skip_loop_filter": "nokey"}
-        if file.fps >= 10:  # Any slower, and the frames left might be a second apart.
-            rough["skip_frame"] = "noref"
-        decoder = Decoder(reader.stream.codec_context, in_decode_order=False, **rough)
+        # At a lower rate, the frames left might be a second apart.
+        options = {"skip_frame": "noref"} if file.fps >= 10 else {}
+        decoder = Decoder(reader.stream.codec_context, in_decode_order=False, **options)
         chooser = _Chooser(file, reader, start, end, index)
         looked, shape = -inf, None
         while not chooser.is_done:
@@ -68,7 +66,11 @@ def scout(file: VideoFile, start: float, end: float, index: int) -> Generator[Lo
                 overdue = bool(keyframes) and frame.key_frame and keyframes[0][0] < stamp
                 if damaged or overdue or layout(frame) != shape:
                     yield Look(time, None)
-                elif number is not None or time - looked >= LOOK_INTERVAL:
+                elif (
+                    number is not None
+                    or stamp in chooser.last_chosen
+                    or time - looked >= LOOK_INTERVAL
+                ):
                     looked = time
                     yield Look(time, file.pictures(frame), number)
             if chooser.keyframes:
@@ -82,6 +84,7 @@ class _Chooser:
 
     Attributes:
         keyframes: The timestamp and number of each keyframe chosen and not yet decoded.
+        last_chosen: The timestamps of recent packets that come before a second left out.
         doubt: The end of a group that only a full decoding can report on properly.
     """
 
@@ -89,12 +92,15 @@ class _Chooser:
         self, file: VideoFile, reader: PacketReader, start: float, end: float, index: int
     ) -> None:
         self.keyframes: deque[tuple[int, int]] = deque()
+        self.last_chosen: deque[int] = deque(maxlen=64)
         self.doubt: float | None = None
         self.is_done = False
         self._file, self._index = file, index
         self._groups = self._grouped(reader, start, end)
         self._still: deque[NDArray[np.int64]] = deque(maxlen=8)
         self._chosen_at = -inf
+        self._owes_keyframe = False
+        self._largest = 0
 
     def run(self) -> Iterator[Packet]:
         """Packets that a decoder can take one after another."""
@@ -112,22 +118,27 @@ class _Chooser:
 
     def _needed(self, group: list[Packet], time: float, length: float) -> int:
         """How many of a group's first packets must be decoded."""
+        if len(group) == 1:
+            return int(time + length - self._chosen_at > 2 * LOOK_INTERVAL)
         sizes = np.array([packet.size for packet in group])
-        unseen = time + length - self._chosen_at
         unlike = min((_unlike(sizes, still) for still in self._still), default=len(group))
-        if unlike == 0 and len(group) > 1:
-            return int(time - self._chosen_at > KEYFRAME_INTERVAL)
-        if length <= SHORT_GROUP and (len(group) == 1 or self._is_usual(sizes)):
-            return int(unseen > 2 * LOOK_INTERVAL)
-        if unlike > 1:
-            unlike += round(1.5 * LOOK_INTERVAL * len(group) / length)
-        if unlike >= len(group) and not any(map(_is_padded, group[1:4])):
+        owed, self._owes_keyframe = self._owes_keyframe, False
+        if unlike <= 1:
+            return int(unlike or owed or time - self._chosen_at > KEYFRAME_INTERVAL)
+        count = min(unlike + round(1.5 * LOOK_INTERVAL * len(group) / length), len(group))
+        last_second = group[0].pts + (length - UNSEEN) / self._file.tick
+        enough = next((i for i, each in enumerate(group, 1) if each.pts >= last_second), len(group))
+        if enough < count and self._is_usual(sizes[enough:]):
+            count, self._owes_keyframe = enough, True
+            self.last_chosen.append(group[enough - 1].pts)
+        if count >= enough and not any(map(_is_padded, group[1:4])):
             self._still.appendleft(sizes)  # If it is not still, scouting stops before that matters.
-        return unlike
+        self._largest = max(self._largest, int(sizes[1:count].max(initial=0)))
+        return count
 
     def _is_usual(self, sizes: NDArray[np.int64]) -> bool:
-        usual = [still[1:].max(initial=0) for still in self._still]
-        return bool(usual and sizes[1:].max() < 1.5 * max(usual) + 4 * SIZE_SLACK)
+        """A burst of bytes is worth a look, even if it is over within the second."""
+        return bool(sizes.max() < 1.5 * self._largest)
 
     def _grouped(
         self, reader: PacketReader, start: float, end: float
