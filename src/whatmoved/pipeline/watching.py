@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Generator, Iterable
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from whatmoved.address import is_live
 from whatmoved.errors import SettingsError
@@ -14,6 +14,9 @@ from whatmoved.settings import Settings
 from whatmoved.settings.file import gather_settings
 from whatmoved.settings.scanning import OutputSettings
 from whatmoved.video import Source, open_source
+
+if TYPE_CHECKING:
+    from whatmoved.video.live import Notice
 
 Listener = Callable[[Happening], object]
 
@@ -44,7 +47,7 @@ def watch(
     for name in sorted(options.keys() & OutputSettings.model_fields):
         raise SettingsError(f"watch writes no files, so it takes no {name!r}: use scan")
     settings = gather_settings(config, **options)
-    if not isinstance(source, PathLike) and is_live(source):
+    if isinstance(source, int) or (isinstance(source, str) and is_live(source)):
         from whatmoved.video.live import LiveStream
 
         stream = LiveStream(source, fps=settings.fps, timeout=settings.timeout, wait=settings.wait)
@@ -60,10 +63,14 @@ def _moments(
             for happening in happenings:
                 listener(happening)
 
+    def on_notice(notice: "Notice") -> None:
+        if notice.kind == "lost":
+            announce(analysis.finish())
+
     with opener() as source:
         analysis = Analysis(source, settings)
         if is_stream := hasattr(source, "on_notice"):
-            source.on_notice = lambda notice: notice.kind == "lost" and announce(analysis.finish())
+            source.on_notice = on_notice
         for moment, happenings in analysis:
             announce(happenings)
             yield moment

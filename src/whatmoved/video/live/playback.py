@@ -45,7 +45,7 @@ class Playback:
         shape = None
         while not self._stopped.is_set() and (first := self._next_keyframe(reel)):
             gaps = GapKeeper(1.0, self._warn)  # A slow rate, until the real one has shown itself.
-            for frame, stamp, damaged in decoder.decode(self._run_from(first, reel)):
+            for frame, stamp, damaged, _ in decoder.decode(self._run_from(first, reel)):
                 self._index += 1
                 self._time = round(max(float(stamp * TIME_BASE), self._time + MIN_STEP, 0.0), 6)
                 if not gaps.admit(self._time, keyframe=frame.key_frame, damaged=damaged):
@@ -60,6 +60,7 @@ class Playback:
                 self._asked_at, self._given = monotonic(), self._given + 1
                 if self._given == WARM_UP:
                     self._strict_from = self._asked_at + MAX_DELAY
+            gaps.finish(failed=False)
 
     def _next_keyframe(self, reel: Reel) -> Entry | None:
         while entry := reel.take(reel.analysis):

@@ -15,10 +15,10 @@ from whatmoved.video.container import main_stream
 from whatmoved.video.live.clocks import StreamClock
 from whatmoved.video.live.inlets import LOGIN_REFUSED, Inlet, StandardInput, Webcam, cause_of
 from whatmoved.video.live.reel import Entry, Reel
-from whatmoved.video.packets import PacketReader, Warn, is_raw
+from whatmoved.video.packets import Landmark, PacketReader, Warn
 from whatmoved.video.sound import sound_stream
 from whatmoved.video.source import DEFAULT_FPS
-from whatmoved.video.timestamps import Packet
+from whatmoved.video.timestamps import Packet, in_decode_order, is_raw
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.25, 8.0
 """Seconds between attempts to connect; each failure doubles it."""
@@ -59,6 +59,7 @@ class Receiver:
         self._warn, self._given_fps, self._timeout, self._keep = warn, fps, timeout, keep
         self._is_pipe = self._is_finite = isinstance(inlet, StandardInput)
         self._frames = 0
+        self._landmarks: list[Landmark] = []
         self._log: list[tuple[int, str, str]] = []
         self.thread = Thread(target=self._run, name="whatmoved-receive", daemon=True)
 
@@ -118,6 +119,7 @@ class Receiver:
         for packet in packets:
             now, is_video = monotonic(), packet.stream_index == video.index
             self._log.clear()
+            del self._landmarks[:-1]  # A pipe is never read again.
             if self.stopped.is_set():
                 break
             if not self._is_finite and not is_video and now - seen > self._timeout:
@@ -125,7 +127,7 @@ class Receiver:
             seen = now if is_video else seen
             if reel is None and is_video and packet.is_keyframe:
                 reel = Reel(video, audio, can_wait=self._is_finite, keep=self._keep)
-                reel.in_decode_order = is_raw(container)
+                reel.in_decode_order = in_decode_order(container)
                 self.reel = reel
                 self.news.set()
             if reel is None:
@@ -146,7 +148,7 @@ class Receiver:
         self.fps = header.frame_rate(container, video, self._given_fps)
         if self._is_pipe:
             self.clock.connect(self.fps, stamped=True, trusted=True)
-            reader = PacketReader(container, video, self.fps, self._warn)
+            reader = PacketReader(container, video, self.fps, self._warn, self._landmarks)
             return reader.read(audio=sound_stream(container))
         # An address can also lead to a file, which must be read once and whole.
         self._is_finite = (container.size or 0) > 0 and bool(header.duration(container, video))
