@@ -2,47 +2,99 @@
 
 import numpy as np
 
-from whatmoved.foreground.objects import ObjectFinder
+from whatmoved.foreground.objects import BlobFinder, make_objects
+from whatmoved.kernels.tracking.assignment import (
+    choose_homes,
+    join_pieces,
+    locate_crowded,
+    predict,
+    regain,
+)
+from whatmoved.kernels.tracking.figures import COLUMNS
+from whatmoved.kernels.tracking.groups import settle_groups
+from whatmoved.kernels.tracking.sightings import SIGHTING, list_sightings, settle_singles
+from whatmoved.kernels.tracking.targets import TARGET
 from whatmoved.records.moment import MovingObject, Segmentation
 from whatmoved.records.picture import Size, State
 
-MAX_HIDDEN = 2.0
-"""Seconds for which an object that is out of sight keeps its id."""
+_MAX_RIVALS = 8
 
 
 class Tracker:
-    """Turns masks into objects whose ids stay the same from frame to frame."""
+    """Turns masks into objects whose ids stay the same from frame to frame.
+
+    Blobs are not objects: one object may show as several, and several as one. So each followed
+    object, a target, has a predicted box and a look, by which it claims its share of the blobs.
+
+    Args:
+        size: The source's width and height. Masks may be smaller.
+        min_size: The shortest that an object's longer side may be, in source pixels.
+    """
 
     def __init__(self, size: Size, min_size: float) -> None:
-        self._finder = ObjectFinder(size, min_size)
-        self._next_id = 1
-        self._last: list[list[int]] = []
+        self._size = int(size[0]), int(size[1])
+        self._finder = BlobFinder(size, min_size)
+        self._targets = np.zeros(0, TARGET)
+        self._count, self._next_id, self._time = 0, 1, np.nan
+        self._rivals = np.empty((_MAX_RIVALS, 4))
+        self._profile = np.empty((2, COLUMNS))
 
     def update(self, segmentation: Segmentation, time: float) -> list[MovingObject]:
-        """The objects in the next frame, in source pixels."""
-        objects, now = [], []
-        for blob in sorted(self._finder.blobs(segmentation.mask), key=lambda blob: -blob.area):
-            for row in self._last:
-                identity, x1, y1, x2, y2 = row
-                if x1 < blob.x2 and blob.x1 < x2 and y1 < blob.y2 and blob.y1 < y2:
-                    self._last.remove(row)
-                    break
-            else:
-                identity = self._next_id
-                self._next_id += 1
-            now.append([identity, *blob[:4]])
-            objects.append(self._finder.describe(identity, blob))
-        self._last = now
-        return objects
+        """The objects in the next frame, in source pixels. `time` is in seconds."""
+        time = float(time)
+        elapsed = time - self._time if time > self._time else 0.0
+        self._time = time
+        if segmentation.scene_changed:
+            self.reset()
+        mask = np.ascontiguousarray(segmentation.mask)
+        runs, blobs = self._finder.find(mask)
+        count = self._count
+        if not count and not len(blobs):
+            return []
+        planes = np.ascontiguousarray(segmentation.planes[:3])
+        # A target may be cut in two, and two that share a blob may find four newcomers in it.
+        self._make_room(3 * count + len(blobs))
+        table, rivals = self._targets, self._rivals
+        targets = table[:count]
+
+        crowded = predict(targets, blobs, elapsed)
+        if crowded:
+            locate_crowded(targets, blobs, mask, planes, rivals, time)
+        housed, taken = choose_homes(targets, blobs, runs)
+        free = join_pieces(targets, blobs, runs) if len(blobs) > 1 else len(blobs) - taken
+        while free and taken < count and regain(targets, blobs, mask, planes, rivals, time):
+            pass
+        if housed > taken:
+            count = settle_groups(table, count, blobs, runs, mask, time, elapsed)
+        count = settle_singles(table, count, blobs, runs, mask, planes, self._profile, time)
+
+        self._count, shown, self._next_id = list_sightings(
+            table[:count], self._sightings, mask, self._size, time, elapsed, self._next_id
+        )
+        scale = self._size[0] / mask.shape[1], self._size[1] / mask.shape[0]
+        return make_objects(self._sightings[:shown], runs, scale)
 
     def reset(self) -> None:
         """Forget every object. Ids are never used again."""
-        self._last = []
+        self._count = 0
 
     def state(self) -> State:
         """All that `restore` needs to carry on exactly."""
-        return {"next_id": np.array(self._next_id), "tracks": np.array(self._last, np.int64)}
+        return {
+            "next_id": np.array(self._next_id),
+            "time": np.array(self._time),
+            "targets": self._targets[: self._count].copy().view(np.uint8),
+        }
 
     def restore(self, state: State) -> None:
         """Carry on from a `state`."""
-        self._next_id, self._last = int(state["next_id"]), state["tracks"].tolist()
+        targets = np.ascontiguousarray(state["targets"]).view(TARGET)
+        self._make_room(len(targets))
+        self._targets[: len(targets)], self._count = targets, len(targets)
+        self._next_id, self._time = int(state["next_id"]), float(state["time"])
+
+    def _make_room(self, count: int) -> None:
+        if count > len(self._targets):
+            old, self._targets = self._targets[: self._count], np.zeros(2 * count, TARGET)
+            self._targets[: len(old)] = old
+            self._sightings = np.empty(2 * count, SIGHTING)
