@@ -31,7 +31,7 @@ class Line:
 
     def __post_init__(self) -> None:
         _check_name(self.name, "line")
-        start, end = _points((self.start, self.end), f"line {self.name!r}")
+        start, end = _pairs((self.start, self.end), f"line {self.name!r}")
         if start == end:
             raise SettingsError(f"line {self.name!r} starts and ends at the same point")
         object.__setattr__(self, "start", start)
@@ -79,7 +79,7 @@ class Zone:
 
 def polygon(points: Iterable[Any], what: str = "the area") -> Polygon:
     """Checked corners from (x, y) pairs or a flat x, y, x, y list; two corners are a rectangle."""
-    corners = _points(points, what)
+    corners = _pairs(points, what, flat_too=True)
     if len(corners) == 2:
         (x1, y1), (x2, y2) = corners
         corners = ((x1, y1), (x2, y1), (x2, y2), (x1, y2))
@@ -132,10 +132,10 @@ def _segment_meets(a: Point, b: Point, box: Bounds) -> bool:
     return min(sides) <= 0 <= max(sides)
 
 
-def _points(values: Iterable[Any], what: str) -> Polygon:
+def _pairs(values: Iterable[Any], what: str, *, flat_too: bool = False) -> Polygon:
     try:
         items = list(values)
-        if not any(hasattr(item, "__len__") for item in items):
+        if flat_too and not any(hasattr(item, "__len__") for item in items):
             items = list(zip(items[::2], items[1::2], strict=True))
         points = tuple((float(x), float(y)) for x, y in items)
     except (TypeError, ValueError):

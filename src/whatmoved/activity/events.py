@@ -13,7 +13,7 @@ BLIP = 0.2
 MAX_LISTED = 10_000
 """Ids listed in one event, so that an endless one takes bounded memory."""
 
-_ROUNDING = 1e-6
+_MISS, _OUTAGE, _ROUNDING = 0.1, 1.0, 1e-6  # Seconds.
 
 
 @dataclass(slots=True)
@@ -55,7 +55,7 @@ class EventFinder:
         self._span: _Span | None = None
         self._announced = 0
         self._burst: _Span | None = None  # Unbroken movement that may yet prove a blip.
-        self._moving = False
+        self._moving = False  # The span's last burst has proved itself, and goes on.
 
     @property
     def open_event(self) -> Event | None:
@@ -70,18 +70,17 @@ class EventFinder:
     def update(self, moment: Moment, objects: list[MovingObject], step: float) -> list[Happening]:
         """Take the objects of a frame that shows for `step` seconds."""
         self.is_best = False
-        time, happenings = moment.time, []
-        if self._burst and not objects and not self._may_resume(self._burst, moment, step):
-            self._burst = None
-        if self._span and not self._burst:
-            allowed = self._gap + (step if objects and self._moving else 0)
-            if time - self._span.end > allowed or (moment.scene_changed and not self._announced):
+        happenings = []
+        run = self._burst or (self._span if self._moving else None)
+        if run and self._is_broken(run, moment, bool(objects), step):
+            run, self._burst, self._moving = None, None, False
+        if self._span and not run:
+            over = moment.time - self._span.end > self._gap
+            if over or (moment.scene_changed and not self._announced):
                 happenings = self.finish()
-        if not objects:
-            self._moving = False
-        elif self._moving and self._span:
-            self._add(self._span, moment, objects, step)
-        else:
+        if objects and run and self._moving:
+            self._add(run, moment, objects, step)
+        elif objects:
             self._grow_burst(moment, objects, step)
         span = self._span
         if span and not self._announced and span.end - span.start >= self._min_length:
@@ -96,10 +95,16 @@ class EventFinder:
         self._announced, self._moving = 0, False
         return [event] if event else []
 
-    @staticmethod
-    def _may_resume(burst: _Span, moment: Moment, step: float) -> bool:
-        """One missed frame does not break a burst that has more than one frame behind it."""
-        return burst.frames > 1 and moment.time - burst.end < step / 2 and not moment.scene_changed
+    def _is_broken(self, run: _Span, moment: Moment, has_objects: bool, step: float) -> bool:
+        """Movement outlasts uneven frames and a brief miss, but not an outage of the source."""
+        pause = moment.time - run.end
+        if has_objects:
+            return pause > max(self._gap, _OUTAGE) + step
+        return (
+            run.frames < 2
+            or pause + step > max(_MISS, min(step, BLIP)) + _ROUNDING
+            or moment.scene_changed
+        )
 
     def _grow_burst(self, moment: Moment, objects: list[MovingObject], step: float) -> None:
         burst = self._burst = self._burst or _Span(moment.time, moment.time)

@@ -1,5 +1,7 @@
 """Following objects from frame to frame."""
 
+from functools import cache
+
 import numpy as np
 
 from whatmoved.foreground.objects import BlobFinder, make_objects
@@ -29,9 +31,12 @@ class Tracker:
     Args:
         size: The source's width and height. Masks may be smaller.
         min_size: The shortest that an object's longer side may be, in source pixels.
+        prepare: Get the kernels ready now, and not when each is first needed.
     """
 
-    def __init__(self, size: Size, min_size: float) -> None:
+    def __init__(self, size: Size, min_size: float, *, prepare: bool = True) -> None:
+        if prepare:
+            _prepare_kernels()
         self._size = int(size[0]), int(size[1])
         self._finder = BlobFinder(size, min_size)
         self._targets = np.zeros(0, TARGET)
@@ -98,3 +103,12 @@ class Tracker:
             old, self._targets = self._targets[: self._count], np.zeros(2 * count, TARGET)
             self._targets[: len(old)] = old
             self._sightings = np.empty(2 * count, SIGHTING)
+
+
+@cache
+def _prepare_kernels() -> None:
+    """Compile or load every kernel at the start, so that none stalls a live stream later."""
+    tracker = Tracker((9, 1), 1, prepare=False)
+    for time, row in enumerate([b"101000000", b"111000001"]):  # Two merge as a third appears.
+        mask = np.frombuffer(row, np.uint8)[None] & 1
+        tracker.update(Segmentation(mask, mask[None]), time)

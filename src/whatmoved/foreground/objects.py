@@ -46,7 +46,8 @@ class BlobFinder:
         least = self._least[0] * width - 1e-9, self._least[1] * height - 1e-9
         found = join_runs(runs, self._blobs, *least, 0.0) if count else 0
         if found > MAX_BLOBS:
-            area = np.sort(self._blobs["area"][:found])[-MAX_BLOBS]
+            areas = np.sort(self._blobs["area"][:found])
+            area = min(areas[-MAX_BLOBS - 1] + 1, areas[-1])
             found = min(join_runs(runs, self._blobs, *least, area), MAX_BLOBS)
         return runs, self._blobs[:found]
 

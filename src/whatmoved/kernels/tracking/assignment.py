@@ -147,9 +147,12 @@ def _is_piece(target: Any, piece: Any, body: Any, shared: bool, runs: Table) -> 
         body_width = body.x2 - body.x1
         aligned = body_width + width - joint_width > 0.7 * min(body_width, width)
         stacked = aligned & (width > 0.4 * body_width) & (joint_height < 1.8 * joint_width)
+        missing = (body.area < 0.85 * target.usual_area) & (area < 1.15 * target.usual_area)
+        fits = (joint_width < 1.3 * target.width) & (joint_height < 1.15 * target.height)
+        in_place |= missing & fits
         plausible = (in_place | stacked) & (area > 0.2 * joint_width * joint_height)
         across, down = 0.3 * side, 0.3 * width
-        if in_place & (body.area < 0.85 * target.usual_area) & (area < 1.15 * target.usual_area):
+        if in_place & missing:
             # It makes up for what the body has just lost, so something may stand between them.
             across, down = 0.5 * side, max(side, min(target.height / 2, 2 * side))
     return plausible and part_within(runs, target.home, grown(box, across + 1, down + 1)).area > 0
