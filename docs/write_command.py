@@ -37,6 +37,7 @@ def reference() -> str:
         for parameter in command.params:
             if record := parameter.get_help_record(context):
                 usage, meaning = (text.replace("|", r"\|") for text in record)
+                usage = usage.partition(" <")[0] if usage[0] != "-" else usage
                 lines.append(f"| `{usage}` | {' '.join(meaning.split())} |")
         lines.append("")
     return "\n".join(lines)

@@ -10,3 +10,11 @@ def data():
     if not folder.is_dir():
         pytest.skip("no real footage in ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def street(tmp_path_factory):
+    """The clip of `tests.support.scans`. Tests share it, so none may change it."""
+    from tests.support.scans import write_street
+
+    return write_street(tmp_path_factory.mktemp("clips") / "street.mp4", audio="aac")

@@ -1,5 +1,6 @@
 """Gathering the loop's findings into a result."""
 
+import math
 from collections.abc import Sequence
 
 from whatmoved.records.activity import Crossing, Event, Happening, Track, ZoneVisit
@@ -16,7 +17,7 @@ class Collector:
 
     def __init__(self, result: ScanResult, *, keep: bool) -> None:
         self._result, self._keep = result, keep
-        self._last_time = 0.0
+        self._time, self._index, self._step = 0.0, 0, math.inf
         self._changing = False
         self._changes = 0
 
@@ -24,9 +25,12 @@ class Collector:
         result = self._result
         if not result.frames:
             result.start = moment.time
-        step = moment.time - self._last_time if result.frames else 1 / result.fps
-        result.frames += 1
-        result.end, self._last_time = moment.time + step, moment.time
+        step = moment.time - self._time if result.frames else 1 / result.fps
+        # Frames that a fast scan skims over count as scanned; those lost to damage do not.
+        result.frames += moment.index - self._index if result.frames and result.settings.fast else 1
+        # The last frame shows for as long as those before it; one long step is a gap.
+        result.end = moment.time + min(step, self._step)
+        self._time, self._index, self._step = moment.time, moment.index, step
         if moment.scene_changed and not self._changing:
             self._note_change(moment.time)
         self._changing = moment.scene_changed

@@ -65,7 +65,7 @@ class Analysis:
         if self._looks_ahead and (pictures := self.source.sample(LOOK_AHEAD_PICTURES, start, end)):
             self.detector.prime(pictures)
             del pictures
-        for frame in self.source.frames(start, end):
+        for frame in self._to_read().frames(start, end):
             if frame.after_gap:
                 self.detector.resume()
             moment = self.detector.update(frame.picture, frame.time, index=frame.index)
@@ -81,6 +81,19 @@ class Analysis:
         for sink in self.sinks:
             sink.finish(happenings)
         return happenings
+
+    def _to_read(self) -> Source:
+        settings = self.settings
+        if not settings.fast:
+            return self.source
+        from whatmoved.video.fast import skim
+
+        return skim(
+            self.source,
+            min_size=settings.min_size,
+            sensitivity=settings.sensitivity,
+            ignore=settings.ignore,
+        )
 
 
 def read_empty_scene(path: Path | None, size: Size) -> Image | None:

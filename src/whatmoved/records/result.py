@@ -27,7 +27,7 @@ class ScanResult:
     """What a scan of one input found. Times are seconds from the input's first frame.
 
     Attributes:
-        frames: How many frames were analysed.
+        frames: How many frames were scanned.
         start: The time of the first of them.
         end: When the last of them stops showing.
         started_at: The wall-clock time of the input's first frame, if it is known.

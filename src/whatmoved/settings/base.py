@@ -6,7 +6,6 @@ from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from whatmoved.address import hide_passwords
 from whatmoved.errors import SettingsError
 
 Part = TypeVar("Part", bound="Section")
@@ -47,7 +46,15 @@ def refuse_unknown(names: Collection[str], known: Collection[str]) -> None:
         if name not in known:
             nearest = get_close_matches(name.lower().replace("-", "_"), known, n=1)
             advice = f"did you mean {nearest[0]!r}?" if nearest else f"use {', '.join(known)}"
-            raise SettingsError(f"unknown setting {name[:60]!r}: {advice}")
+            raise SettingsError(f"unknown setting {quoted(name)}: {advice}")
+
+
+def quoted(value: object) -> str:
+    """A wrong value as a message may show it: short, and not at all if it may hold a password."""
+    text = repr(value)
+    if "://" in text or "@" in text:
+        return "(an address)"
+    return text if len(text) <= 60 else text[:57] + "..."
 
 
 def _explain(problem: Mapping[str, Any]) -> str:
@@ -57,6 +64,5 @@ def _explain(problem: Mapping[str, Any]) -> str:
     elif problem["type"] == "missing":
         cause = "is missing"
     else:
-        given = hide_passwords(repr(problem["input"])[:1000])
-        cause = f"{problem['msg'].removeprefix('Input ')}, not {given[:60]}"
+        cause = f"{problem['msg'].removeprefix('Input ')}, not {quoted(problem['input'])}"
     return f"{place}: {cause}" if place else cause

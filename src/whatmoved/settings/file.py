@@ -65,6 +65,8 @@ def gather_settings(base: Settings | str | PathLike[str] | None, /, **values: An
 def write_settings(settings: Settings, path: str | PathLike[str]) -> None:
     """Write a file that `read_settings` reads back."""
     with atomic_path(Path(path)) as partial:
+        if settings.cameras or settings.mqtt or settings.webhook:
+            partial.touch(mode=0o600)  # Their addresses may hold passwords.
         partial.write_text(settings_toml(settings), encoding="utf-8")
 
 

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator
 
 from whatmoved.errors import SettingsError
 from whatmoved.geometry import Line, Polygon, Zone, polygon
-from whatmoved.settings.base import refuse_unknown
+from whatmoved.settings.base import quoted, refuse_unknown
 
 MAX_SHAPES = 1000
 
@@ -99,7 +99,7 @@ def _numbers(value: Any) -> Any:
         return [float(word) for word in value.replace(",", " ").split()]
     except ValueError:
         raise SettingsError(
-            f"{value[:60]!r} is not a list of numbers such as 0,0,320,240"
+            f"{quoted(value)} is not a list of numbers such as 0,0,320,240"
         ) from None
 
 

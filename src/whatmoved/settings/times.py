@@ -6,6 +6,8 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
+from whatmoved.settings.base import quoted
+
 _NUMBER = r"(\d+(?:\.\d*)?|\.\d+)"
 _TIMECODE = re.compile(r"(?:(\d+):(?=[0-5]?\d:))?(\d+):([0-5]?\d(?:\.\d*)?)")
 _WITH_UNITS = re.compile(rf"(?:{_NUMBER} ?h ?)?(?:{_NUMBER} ?m(?:in)? ?)?(?:{_NUMBER} ?s?)?")
@@ -17,14 +19,14 @@ def parse_seconds(value: Any) -> Any:
         return value.total_seconds()
     if isinstance(value, time):
         value = value.isoformat()
-    if not isinstance(value, str):
+    if not isinstance(value, str | bool):
         return value
-    text = value.strip().lower()
+    text = str(value).strip().lower()
     if text in ("inf", "infinity"):
         return float(text)
-    match = _TIMECODE.fullmatch(text) or _WITH_UNITS.fullmatch(text)
-    if not (match and text):
-        raise ValueError(f"{value[:60]!r} is not a time: write 90, 1:30, 00:01:30 or 1m30s")
+    match = 0 < len(text) < 40 and (_TIMECODE.fullmatch(text) or _WITH_UNITS.fullmatch(text))
+    if not match:
+        raise ValueError(f"{quoted(value)} is not a time: write 90, 1:30, 00:01:30 or 1m30s")
     hours, minutes, seconds = (float(part or 0) for part in match.groups())
     return hours * 3600 + minutes * 60 + seconds
 
@@ -39,7 +41,7 @@ def parse_clock(value: Any) -> Any:
         return datetime.fromisoformat(value.strip())
     except ValueError:
         raise ValueError(
-            f"{value[:60]!r} is not a date and time: write 2025-03-31 14:05:00,"
+            f"{quoted(value)} is not a date and time: write 2025-03-31 14:05:00,"
             " with an offset such as +02:00 if you like"
         ) from None
 
