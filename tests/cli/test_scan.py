@@ -70,7 +70,7 @@ def test_an_output_option_alone_picks_a_folder(street, tmp_path, monkeypatch, ca
         (["STREET", "--zone", "door=500,0,600,9"], 2, "'door' lies outside"),
         (["STREET", "--config", "missing.toml"], 2, "missing.toml: cannot read it"),
         (["STREET", "--jobs", "0"], 2, "jobs"),
-        (["rtsp://me:secret@127.0.0.1/live"], 2, "rtsp://127.0.0.1/live is no file"),
+        (["rtsp://me:secret@127.0.0.1/live"], 2, "a rtsp:// address is not a file"),
     ],
 )
 def test_a_mistake_gets_one_line_and_a_status(street, capsys, arguments, status, message):

@@ -10,7 +10,7 @@ import whatmoved as wm
 from tests.support.scans import SPANS
 from tests.support.videos import scene, write_images, write_video
 from whatmoved.errors import InputError
-from whatmoved.evaluation.tracking import read_boxes
+from whatmoved.evaluation.tracking import read_mot
 from whatmoved.outputs.loading import find_results
 from whatmoved.outputs.summary import summarise
 from whatmoved.video import open_source
@@ -87,7 +87,7 @@ def test_names_stay_text_in_spreadsheets_and_exact_in_json(result):
 
 
 def test_mot_text_reads_back_as_the_objects(result):
-    boxes = read_boxes(result.folder / "mot.txt")
+    boxes = read_mot(result.folder / "mot.txt")
     for row in pd.read_csv(result.folder / "objects.csv").itertuples():
         assert boxes[row.frame].tolist() == [[row.id, row.x1, row.y1, row.x2, row.y2]]
 

@@ -83,17 +83,11 @@ class Analysis:
         return happenings
 
     def _to_read(self) -> Source:
-        settings = self.settings
-        if not settings.fast:
+        if not self.settings.fast:
             return self.source
         from whatmoved.video.fast import skim
 
-        return skim(
-            self.source,
-            min_size=settings.min_size,
-            sensitivity=settings.sensitivity,
-            ignore=settings.ignore,
-        )
+        return skim(self.source, self.settings)
 
 
 def read_empty_scene(path: Path | None, size: Size) -> Image | None:

@@ -44,8 +44,8 @@ def watch(
         >>> for moment in watch("street.mp4"):
         ...     print(moment.time, [found.box for found in moment.objects])
     """
-    for name in sorted(options.keys() & OutputSettings.model_fields):
-        raise SettingsError(f"watch writes no files, so it takes no {name!r}: use scan")
+    if unused := sorted(options.keys() & {*OutputSettings.model_fields, "mqtt", "webhook"}):
+        raise SettingsError(f"wm.watch writes and sends nothing, so it takes no {unused[0]!r}")
     settings = gather_settings(config, **options)
     if isinstance(source, int) or (isinstance(source, str) and is_live(source)):
         from whatmoved.video.live import LiveStream
