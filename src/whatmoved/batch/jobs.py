@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +14,7 @@ from whatmoved.outputs.loading import load_result
 from whatmoved.pipeline.job import scan_source
 from whatmoved.records.result import ScanResult
 from whatmoved.settings import Settings
-from whatmoved.video.joined import JoinedRecording
+from whatmoved.video.joined import LEFT_OUT
 
 NO_BEARING_ON_RESULTS = {"jobs", "scheduler", "resume", "output", "cameras", "mqtt", "webhook"}
 
@@ -54,9 +53,9 @@ class Job:
             files = input.files()
         stamps = [_stamp(file) for file in files]
         facts = (
-            _version(),
+            folder and _version(),
             settings.model_dump_json(exclude=NO_BEARING_ON_RESULTS),
-            _stamp(settings.background) if settings.background else None,
+            _stamp(settings.background.expanduser()) if settings.background else None,
             stamps,
         )
         fingerprint = hashlib.sha256(ascii(facts).encode()).hexdigest()
@@ -77,7 +76,7 @@ class Job:
         except WhatmovedError as error:
             return self.failure(error)
         result.source = str(self.input.path)
-        return [result]
+        return _with_failures(result)
 
     def run(
         self, progress: Callable[[float], None], cancel: Callable[[], bool] | None = None
@@ -97,12 +96,16 @@ class Job:
                 keep=False,
                 fingerprint=self.fingerprint,
             )
-        left_out = source.failures if isinstance(source, JoinedRecording) else {}
-        return [result, *(Failure(str(path), message) for path, message in left_out.items())]
+        return _with_failures(result)
 
     def failure(self, cause: object) -> list[Outcome]:
         name, message = str(self.input.path), str(cause)
         return [Failure(name, message if message.startswith(name) else f"{name}: {message}")]
+
+
+def _with_failures(result: ScanResult) -> list[Outcome]:
+    causes = (each.removeprefix(LEFT_OUT) for each in result.warnings if each.startswith(LEFT_OUT))
+    return [result, *(Failure(cause.rpartition(": ")[0], cause) for cause in causes)]
 
 
 def _stamp(file: Path) -> tuple[str, int, int]:
@@ -115,6 +118,8 @@ def _stamp(file: Path) -> tuple[str, int, int]:
 
 @cache
 def _version() -> str:
+    from importlib.metadata import PackageNotFoundError, version
+
     try:
         return version("whatmoved")
     except PackageNotFoundError:

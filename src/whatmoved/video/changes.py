@@ -114,11 +114,10 @@ class ClockFinder:
 
     def _place(self) -> None:
         rows = len(self._rate)
-        x, y, width, height = cv2.boundingRect((self._rate > 200).view(np.uint8))
+        x, y, width, height = cv2.boundingRect((self._rate > 170).view(np.uint8))
         margin = CLOCK_MARGIN * rows
         self._outside[:] = 255
         if 0 < max(width, height) < margin * 0.75 and (y + height <= margin or y >= rows - margin):
             # These are the seconds; the minutes and hours stand to their left.
-            self._outside[
-                max(y - 1, 0) : y + height + 1, max(x - 7 * height, 0) : x + width + 1
-            ] = 0
+            top, left = max(y - 2, 0), max(x - 7 * height, 0)
+            self._outside[top : y + height + 2, left : x + width + 2] = 0

@@ -39,11 +39,13 @@ def read_image(path: Path) -> VideoFrame:
             content = head + file.read()
         context = av.CodecContext.create(codec, "r")
         context.thread_count = 1
-        context.options = {"max_pixels": str(MAX_PIXELS), "err_detect": "explode"}
+        context.options = {"max_pixels": str(MAX_PIXELS)}
+        if codec != "tiff":  # Its decoder would take any unknown tag for damage.
+            context.options["err_detect"] = "explode"
         frame = [*context.decode(av.Packet(content)), *context.decode(None)][0]
     except (av.FFmpegError, IndexError):
         raise InputError(
-            f"{path.name} is damaged, or past the limit of {MAX_PIXELS:,} pixels"
+            f"{path.name} is damaged, of an unusual kind, or past the limit of {MAX_PIXELS:,} pixels"
         ) from None
     except OSError as error:
         raise InputError(f"{path.name} cannot be read: {error.strerror}") from None

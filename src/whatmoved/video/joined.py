@@ -1,5 +1,6 @@
 """A camera's consecutive files as one recording."""
 
+from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from datetime import timedelta
 from math import inf
@@ -13,6 +14,9 @@ from whatmoved.video.gaps import clock
 from whatmoved.video.pictures import DecodedPicture
 from whatmoved.video.sound import Sound
 from whatmoved.video.source import LOOK_AHEAD, Recording
+
+LEFT_OUT = "left out "
+"""Starts the warning about a file that cannot be read."""
 
 MIN_PAUSE = 2.5
 """Seconds. Start times are whole seconds, so a shorter pause between two files is not believed."""
@@ -33,9 +37,6 @@ class JoinedRecording(Recording):
     """Each file starts where the one before ends, or later if their start times show a pause.
 
     Files are opened as they are reached, and until then `duration` is an estimate.
-
-    Attributes:
-        failures: The cause for each file that was left out.
     """
 
     def __init__(
@@ -43,13 +44,16 @@ class JoinedRecording(Recording):
     ) -> None:
         super().__init__(name)
         self.paths = list(paths)
-        self.failures: dict[Path, str] = {}
         self._opener = opener
         self._parts: list[Part] = []
+        self._unopened = deque(paths)
+        self._has_hole = False
         self._opening = Lock()
         part = self._part(0)
         if part is None:
-            raise InputError(f"{name}: no file can be read; {self.failures[self.paths[0]]}")
+            raise InputError(
+                f"{name}: no file can be read; {self.warnings[0].removeprefix(LEFT_OUT)}"
+            )
         first = part.recording
         self.size, self.fps, self.pictures = first.size, first.fps, first.pictures
         self.started_at, self.has_sound = first.started_at, first.has_sound
@@ -83,7 +87,7 @@ class JoinedRecording(Recording):
                     yield Frame(self._fitted(frame.picture), time, index, frame.after_gap or jumped)
                     jumped = False
             except InputError as error:
-                self._leave_out(file.path, error)
+                self._leave_out(error)
             finally:
                 for warning in file.warnings:
                     self.warn(f"{file.path.name}, which starts at {clock(part.start)}: {warning}")
@@ -114,20 +118,18 @@ class JoinedRecording(Recording):
 
     def _part(self, number: int) -> Part | None:
         with self._opening:
-            while number >= len(self._parts) and (left := self._unopened()):
+            while number >= len(self._parts) and self._unopened:
+                path = self._unopened.popleft()
                 try:
-                    self._append(self._opener(left[0]))
+                    self._append(self._opener(path))
+                    self._has_hole = False
                 except InputError as error:
-                    self._leave_out(left[0], error)
+                    self._leave_out(error)
+                    self._has_hole = True
         return self._parts[number] if number < len(self._parts) else None
 
-    def _unopened(self) -> list[Path]:
-        done = self.paths.index(self._parts[-1].recording.path) + 1 if self._parts else 0
-        return [path for path in self.paths[done:] if path not in self.failures]
-
-    def _leave_out(self, path: Path, error: InputError) -> None:
-        self.failures[path] = str(error)
-        self.warn(f"left out {error}")
+    def _leave_out(self, error: InputError) -> None:
+        self.warnings.append(f"{LEFT_OUT}{error}")
 
     def _append(self, file: Recording) -> None:
         seconds, frames = file.measure()
@@ -136,14 +138,13 @@ class JoinedRecording(Recording):
             before = self._parts[-1]
             pause = _pause(before, file)
             start, index = before.end + pause, before.first_index + before.frames
-            neighbour = self.paths[self.paths.index(file.path) - 1]
-            jumped = pause > 0 or neighbour in self.failures or file.size != before.recording.size
+            jumped = pause > 0 or self._has_hole or file.size != before.recording.size
             if pause:
                 self.warn(f"no frames from {clock(before.end)} to {clock(start)}, between files")
             if file.size != before.recording.size:
                 self.warn(self.change_of_size(file.size, file.path.name))
         self._parts.append(Part(file, start, start + seconds, index, frames, jumped))
-        growth = 1 + len(self._unopened()) / len(self._parts)
+        growth = 1 + len(self._unopened) / len(self._parts)
         self.duration, self.frame_count = (
             (start + seconds) * growth,
             round((index + frames) * growth),
