@@ -109,6 +109,6 @@ class Tracker:
 def _prepare_kernels() -> None:
     """Compile or load every kernel at the start, so that none stalls a live stream later."""
     tracker = Tracker((9, 1), 1, prepare=False)
-    for time, row in enumerate([b"101000000", b"111000001"]):  # Two merge as a third appears.
-        mask = np.frombuffer(row, np.uint8)[None] & 1
+    for time, row in enumerate(["101000000", "111000001"]):  # Two merge as a third appears.
+        mask = np.array([[*map(int, row)]], np.uint8)
         tracker.update(Segmentation(mask, mask[None]), time)

@@ -142,7 +142,7 @@ def score_tracks(
         near = iou >= min_iou - 1e-12
         rows, columns = near.nonzero()
         together.update(zip(ours[rows], theirs[columns], strict=True))
-        matched += len(_best_pairs(near * 1.0))
+        matched += len(_best_pairs(near.astype(np.float64)))
         continued = np.array([before.get(one, math.nan) for one in ours])[:, None] == theirs
         before = {ours[i]: theirs[j] for i, j in _best_pairs(near * (iou + 1000 * continued))}
         followed += len(before)
