@@ -1,0 +1,69 @@
+// Live: the stream with its overlay, and running counts.
+import { Newest } from "./api.js";
+import { showCounts } from "./counts.js";
+import { $, badge, el } from "./dom.js";
+import { draft } from "./draft.js";
+import { length, plural } from "./format.js";
+import { followLive } from "./glimpses.js";
+import { paint } from "./painter.js";
+import { Stage } from "./stage.js";
+
+const TRAIL = 4;
+const stage = new Stage($("live-stage"));
+const following = new Newest();
+let trails = new Map();
+let logged;
+
+export function enter() {
+  trails.clear();
+  stage.say("Connecting…");
+  badge($("live-state"), "Connecting", "wait");
+  return followLive({ signal: following.begin(), show, fail: ({ message }) => showProblem(message) });
+}
+
+export function leave() {
+  following.abort();
+}
+
+const clock = (seconds) => new Date(seconds * 1000).toLocaleTimeString("en-GB");
+
+function show({ glimpse, problem, size, moving, since, log, ...totals }) {
+  const { shapes } = draft.value;
+  if (glimpse) {
+    stage.setSize(size);
+    stage.show(glimpse.picture);
+    if (stage.shapes !== shapes) stage.showShapes(shapes);
+    paint(stage, { objects: withPaths(glimpse) });
+    stage.say();
+    badge($("live-state"), moving ? "Live: movement" : "Live", "good");
+  }
+  if (problem) showProblem(problem);
+  showCounts($("live-counts"), totals, shapes);
+  $("live-since").textContent = `Since ${clock(since)}. Changing a setting starts the counts again.`;
+  if (logged !== (logged = JSON.stringify(log))) {
+    const item = (entry) => el("li", {}, el("span", { class: "faint number" }, clock(entry.clock)), wording(entry));
+    $("live-log").replaceChildren(...log.toReversed().map(item));
+  }
+}
+
+function showProblem(message) {
+  stage.say(message);
+  badge($("live-state"), "No picture", "bad");
+}
+
+function withPaths({ time, objects }) {
+  trails = new Map(
+    objects.map(({ id, box: [x1, y1, x2, y2] }) => {
+      const recent = (trails.get(id) ?? []).filter((point) => point[2] > time - TRAIL);
+      return [id, [...recent, [(x1 + x2) / 2, (y1 + y2) / 2, time]]];
+    }),
+  );
+  return objects.map((object) => ({ ...object, path: trails.get(object.id) }));
+}
+
+function wording({ kind, zone, line, direction, duration, object_count }) {
+  const where = zone ? ` in ${zone}` : "";
+  if (kind === "crossing") return `Crossed ${line}, ${direction}`;
+  if (kind === "event_started") return `Movement${where} began`;
+  return `Movement${where} ended: ${length(duration)}, ${plural(object_count, "object")}`;
+}

@@ -1,0 +1,154 @@
+// Plays any input at source times, with its objects drawn over it. What a browser cannot play
+// comes from the server as short pieces, each fetched while the one before it plays.
+import { Newest, ask, askImage } from "./api.js";
+import { el } from "./dom.js";
+import { paint } from "./painter.js";
+import { Tracks } from "./tracks.js";
+
+export class Player {
+  time = 0;
+  playing = false;
+  #rate = 1;
+  #loading = new Newest();
+  #input;
+  #tracks;
+  #piece;
+  #video;
+  #unplayable = new Set();
+
+  /** `onchange` is called as the time or state changes, and `onend` when playing reaches `until`. */
+  constructor(stage, { onchange, onend }) {
+    Object.assign(this, { stage, onchange, onend });
+    stage.onresize = () => this.#paint();
+  }
+
+  set rate(rate) {
+    this.#rate = rate;
+    if (this.#video) this.#video.playbackRate = rate;
+  }
+
+  /** Go to `time` in an input. `poster` is the path of a picture to show if it cannot be played. */
+  async open(input, time, { until = this.until, playing = this.playing, poster = this.poster } = {}) {
+    if (input !== this.#input || !this.#tracks) {
+      this.close();
+      [this.#input, this.#tracks] = [input, new Tracks(input, () => this.#paint())];
+    }
+    Object.assign(this, { time, until, playing, poster });
+    this.onchange();
+    const signal = this.#loading.begin();
+    if (this.#video && this.#piece.start <= time && time < (this.#piece.end ?? Infinity)) {
+      this.stage.say();
+      this.#video.currentTime = time - this.#piece.start;
+      return this.play(playing);
+    }
+    this.#release();
+    try {
+      await this.stage.during("Preparing the video…", () => this.#load(time, signal));
+    } catch {
+      if (signal.aborted) return;
+      this.play(false);
+      paint(this.stage);
+      this.stage.show(await askImage(poster, { signal }).catch(() => undefined));
+    }
+  }
+
+  play(playing) {
+    this.playing = playing;
+    // A play that a later pause or seek interrupts is no error.
+    if (playing) this.#video?.play().catch(() => {});
+    else this.#video?.pause();
+    this.onchange();
+  }
+
+  close() {
+    this.#loading.abort();
+    this.#release();
+    this.#tracks = null;
+    this.playing = false;
+    this.stage.say();
+    this.stage.show();
+    paint(this.stage);
+  }
+
+  #ask(time, signal) {
+    const encode = this.#unplayable.has(this.#input);
+    return ask(`inputs/${this.#input}/playback?time=${time}&encode=${encode}`, { signal });
+  }
+
+  async #load(time, signal) {
+    const piece = await this.#ask(time, signal);
+    const video = el("video", { playsinline: "", preload: "auto", src: piece.url });
+    Object.assign(video, { muted: true, currentTime: Math.max(time - piece.start, 0), playbackRate: this.#rate });
+    const loaded = await new Promise((done) => {
+      video.onloadeddata = () => done(true);
+      video.onerror = () => done(false);
+    });
+    if (signal.aborted) unload(video);
+    signal.throwIfAborted();
+    if (!loaded) {
+      if (this.#giveUpOnCopy()) return this.#load(time, signal);
+      throw new Error("This browser cannot play H.264 video.");
+    }
+    this.#adopt(video, piece);
+    if (piece.end < this.until && !piece.last) this.#ask(piece.end).catch(() => {});
+  }
+
+  /** Ask for this input re-encoded from now on. False if that has been tried. */
+  #giveUpOnCopy() {
+    return !this.#unplayable.has(this.#input) && Boolean(this.#unplayable.add(this.#input));
+  }
+
+  #adopt(video, piece) {
+    const previous = this.stage.media;
+    [this.#video, this.#piece] = [video, { ...piece, end: piece.end ?? undefined }];
+    this.stage.show(video);
+    if (previous instanceof HTMLVideoElement) unload(previous);
+    const onframe = (_, { mediaTime }) => {
+      if (video !== this.#video) return;
+      if (!video.seeking) this.#reach(piece.start + mediaTime);
+      video.requestVideoFrameCallback(onframe);
+    };
+    video.requestVideoFrameCallback(onframe);
+    video.onended = () => (piece.last || piece.end >= this.until ? this.#end() : this.open(this.#input, piece.end));
+    video.onerror = () => {
+      this.#release();
+      if (this.#giveUpOnCopy()) this.open(this.#input, this.time);
+      else this.stage.say("The video stopped: this part cannot be played.");
+    };
+    this.#paint();
+    this.play(this.playing);
+  }
+
+  /** Stop listening to the video, but leave its last frame in view. */
+  #release() {
+    if (!this.#video) return;
+    this.#video.pause();
+    this.#video.onended = this.#video.onerror = null;
+    this.#video = null;
+  }
+
+  #reach(time) {
+    this.time = time;
+    this.#paint();
+    if (this.playing && time >= this.until) this.#end();
+    else this.onchange();
+  }
+
+  #end() {
+    if (!this.playing) return;
+    this.time = this.until;
+    this.play(false);
+    this.onend();
+  }
+
+  #paint() {
+    if (this.#video) paint(this.stage, { objects: this.#tracks.at(this.time) });
+  }
+}
+
+/** Let go of a video's connection, of which a browser allows few. */
+function unload(video) {
+  video.onerror = null;
+  video.removeAttribute("src");
+  video.load();
+}

@@ -1,0 +1,83 @@
+// Scan: progress, and events as they are found. The scan runs on the server, page or no page.
+import { Newest, ask, sleep } from "./api.js";
+import { showCounts } from "./counts.js";
+import { $, el } from "./dom.js";
+import { draft, shapesOf } from "./draft.js";
+import { length, plural } from "./format.js";
+import { Gallery } from "./gallery.js";
+import { clearNotice } from "./notice.js";
+import { session } from "./session.js";
+
+const TITLES = { ready: "Ready to scan", running: "Scanning…", done: "Scan finished", cancelled: "Scan cancelled", failed: "The scan failed" };
+const gallery = new Gallery($("scan-events"), { width: 190, onpick });
+const following = new Newest();
+let [serial, events, running] = [0, [], false];
+
+export async function enter() {
+  const signal = following.begin();
+  do {
+    const scan = await ask(`scan?serial=${serial}&after=${events.length}`, { signal });
+    events = [...(scan.serial === serial ? events : []), ...scan.events];
+    [serial, running] = [scan.serial, scan.state === "running"];
+    show(scan);
+    await sleep(0.3);
+  } while (running && !signal.aborted);
+}
+
+export function leave() {
+  following.abort();
+}
+
+function onpick(event) {
+  session.wanted = event;
+  location.hash = "review";
+}
+
+async function start(inputs) {
+  await ask("scan", { method: "POST", body: { settings: draft.settings, inputs } });
+  clearNotice();
+  await enter();
+}
+
+function show(scan) {
+  const [many, ready] = [session.inputs.length > 1, scan.state === "ready"];
+  const reviewable = !running && scan.finished > 0;
+  $("scan-title").textContent = TITLES[scan.state];
+  $("scan-detail").textContent = ready ? plan() : detail(scan, many);
+  $("scan-progress").value = scan.progress;
+  Object.assign($("scan-one"), { hidden: running || !many, textContent: "Scan this file" });
+  const again = ready ? "Start scan" : "Scan again";
+  Object.assign($("scan-all"), { hidden: running, textContent: many ? `Scan all ${session.inputs.length}` : again });
+  $("scan-all").classList.toggle("primary", !reviewable);
+  $("scan-cancel").hidden = !running;
+  $("scan-review").hidden = !reviewable;
+  $("scan-problems").replaceChildren(...scan.problems.map((text) => el("li", {}, text)));
+  $("scan-keeping").textContent = session.output
+    ? `Each scan writes its tables and report in ${session.output}, in place of that input's earlier results there.`
+    : "Results last until you stop whatmoved. To keep them, download the tables in Review, or start with -o DIR.";
+  const shapes = ready ? draft.value.shapes : shapesOf(scan.settings);
+  showCounts($("scan-counts"), ready ? zeroes(shapes) : { ...scan, events: events.length }, shapes);
+  gallery.show(events, ready || running ? "Events appear here as they are found." : scan.finished ? "Nothing moved." : "");
+}
+
+function zeroes(shapes) {
+  const of = (kind, zero) => shapes.filter((shape) => shape.kind === kind).map(({ name }) => [name, zero]);
+  return { counts: of("line", { forward: 0, backward: 0 }), zones: of("zone", { visits: 0, dwell: 0 }), events: 0 };
+}
+
+function plan() {
+  const { method, sensitivity } = draft.value;
+  return `Method ${method}, sensitivity ${sensitivity.toFixed(2)}`;
+}
+
+function detail({ progress, scanned, elapsed, input, finished, under_way }, many) {
+  const parts = [`${length(scanned)} of video in ${length(elapsed)}`];
+  if (many) parts.unshift(running ? session.inputs[input] : plural(finished, "file"));
+  if (running && progress > 0.02 && elapsed > 1) parts.push(`about ${length(elapsed * (1 / progress - 1))} left`);
+  if (running && under_way) parts.push("something is moving");
+  return parts.join(" · ");
+}
+
+$("scan-all").addEventListener("click", () => start(session.inputs.map((_, index) => index)));
+$("scan-one").addEventListener("click", () => start([session.chosen]));
+$("scan-cancel").addEventListener("click", () => ask("scan", { method: "DELETE" }));

@@ -1,0 +1,64 @@
+// Lines, zones and ignored areas as SVG, in screen pixels so that strokes keep their weight.
+import { svg } from "./dom.js";
+import { clamp } from "./format.js";
+
+const ARROW = 30;
+
+/** The unit vector along which a crossing of a line counts as forward. */
+export function forwardOf([[x1, y1], [x2, y2]]) {
+  const length = Math.hypot(x2 - x1, y2 - y1) || 1;
+  return [(y2 - y1) / length, (x1 - x2) / length];
+}
+
+export const midpoint = ([x1, y1], [x2, y2]) => [(x1 + x2) / 2, (y1 + y2) / 2];
+
+export function drawShape(shape, stage, { handles = false, open = false } = {}) {
+  const { scale } = stage;
+  const points = shape.points.map(([x, y]) => [x * scale, y * scale]);
+  const isLine = shape.kind === "line";
+  const outline = `M${points.join("L")}${isLine || open ? "" : "Z"}`;
+  const drawn = isLine ? outline + arrow(points, scale * stage.size[0]) : outline;
+  return svg(
+    "g",
+    { class: `shape ${shape.kind}` },
+    svg("path", { class: "body", d: outline }),
+    svg("path", { class: "halo", d: drawn }),
+    svg("path", { class: "outline", d: drawn }),
+    label(shape.name, points, stage.size.map((side) => side * scale)),
+    ...(handles ? drawHandles(points, !isLine && !open) : []),
+  );
+}
+
+function arrow(points, pictureWidth) {
+  const [[x, y], [dx, dy]] = [midpoint(...points), forwardOf(points)];
+  const length = Math.min(ARROW, pictureWidth / 18);
+  const at = (along, across) => [x + dx * along - dy * across, y + dy * along + dx * across];
+  const head = length / 4;
+  return `M${x},${y}L${at(length, 0)}M${at(length - head, head)}L${at(length, 0)}L${at(length - head, -head)}`;
+}
+
+function label(name, points, [width, height]) {
+  const [x, y] = points.reduce((top, point) => (point[1] + point[0] / 9 < top[1] + top[0] / 9 ? point : top));
+  const onRight = x > width - 8 * name.length - 16;
+  const at = { x: clamp(x + (onRight ? -9 : 9), 6, width - 6), y: y < 26 ? Math.max(y, 0) + 18 : Math.min(y, height) - 9 };
+  return svg("text", { ...at, "text-anchor": onRight ? "end" : "start" }, name);
+}
+
+function drawHandles(points, between) {
+  const reach = matchMedia("(pointer: coarse)").matches ? 20 : 11;
+  const handle = ([cx, cy], r, attributes) =>
+    svg(
+      "g",
+      { tabindex: 0, role: "button", ...attributes },
+      svg("circle", { class: "reach", cx, cy, r: reach }),
+      svg("circle", { class: "handle", cx, cy, r }),
+    );
+  const middles = points.flatMap((point, i) => {
+    const next = points[(i + 1) % points.length];
+    if (!between || Math.hypot(next[0] - point[0], next[1] - point[1]) < 4 * reach) return [];
+    const attributes = { class: "between", "data-after": i, "aria-label": `Add a point after ${i + 1}` };
+    return handle(midpoint(point, next), 4, attributes);
+  });
+  const corners = points.map((point, i) => handle(point, 5.5, { "data-point": i, "aria-label": `Point ${i + 1}` }));
+  return [...corners, ...middles];
+}

@@ -1,0 +1,76 @@
+// A picture fitted into its box, and the mapping between the screen and source pixels.
+import { el, svg } from "./dom.js";
+import { clamp } from "./format.js";
+import { drawShape } from "./shapes.js";
+
+export class Stage {
+  size = [16, 9];
+  shapes = [];
+  /** Called whenever what lies over the picture must be drawn again. */
+  onresize = () => {};
+
+  constructor(root) {
+    this.root = root;
+    this.media = el("div");
+    this.canvas = el("canvas");
+    this.svg = svg("svg");
+    this.picture = el("div", { class: "picture" }, this.media, this.canvas, this.svg);
+    this.message = el("p", { role: "status" });
+    root.append(this.picture, this.message);
+    this.setSize(this.size);
+    new ResizeObserver(() => this.#redraw()).observe(this.picture);
+  }
+
+  /** Screen pixels per source pixel. */
+  get scale() {
+    return this.picture.getBoundingClientRect().width / this.size[0];
+  }
+
+  setSize(size) {
+    const changed = String(size) !== String(this.size);
+    this.size = size;
+    this.picture.style.setProperty("--ratio", size[0] / size[1]);
+    if (changed) this.#redraw();
+  }
+
+  /** Put an image or a video under the drawings. */
+  show(media = el("div")) {
+    if (media !== this.media) this.media.replaceWith(media);
+    if (media instanceof HTMLImageElement) Object.assign(media, { alt: "", draggable: false });
+    this.media = media;
+  }
+
+  say(text = "") {
+    if (this.message.textContent !== text) this.message.textContent = text;
+  }
+
+  /** Say `text` while `work` runs, and leave the cause in its place if it fails. */
+  async during(text, work) {
+    this.say(text);
+    try {
+      await work();
+      this.say();
+    } catch (error) {
+      if (error.name !== "AbortError") this.say(error.message);
+      // Callers stop as they do when aborted: the cause is on the page already.
+      throw new DOMException(error.message, "AbortError");
+    }
+  }
+
+  showShapes(shapes) {
+    this.shapes = shapes;
+    this.svg.replaceChildren(...shapes.map((shape) => drawShape(shape, this)));
+  }
+
+  /** The source pixel under a pointer, kept inside the picture. */
+  pointAt({ clientX, clientY }) {
+    const box = this.picture.getBoundingClientRect();
+    const shares = [(clientX - box.left) / box.width, (clientY - box.top) / box.height];
+    return shares.map((share, axis) => Math.round(clamp(share, 0, 1) * this.size[axis]));
+  }
+
+  #redraw() {
+    if (this.shapes.length) this.showShapes(this.shapes);
+    this.onresize();
+  }
+}
