@@ -6,11 +6,12 @@ from typing import Annotated
 
 import typer
 
-from whatmoved.cli.console import complain, showing_log
 from whatmoved.cli.compare import compare
+from whatmoved.cli.console import complain, showing_log
 from whatmoved.cli.demo import demo
 from whatmoved.cli.evaluate import evaluate
 from whatmoved.cli.scan import scan
+from whatmoved.cli.view import view
 from whatmoved.cli.watch import watch
 from whatmoved.errors import SettingsError, WhatmovedError
 
@@ -27,6 +28,7 @@ for command in (
     demo,
     scan,
     watch,
+    view,
     evaluate,
     compare,
 ):

@@ -91,10 +91,11 @@ _CONFIG = Annotated[
 ]
 
 
-def takes_settings(*groups: Options) -> Callable[[Command], Command]:
+def takes_settings(*groups: Options, creates_config: bool = False) -> Callable[[Command], Command]:
     """Give a command `--config` and these options, and pass it their sum as `settings`.
 
-    A command that declares a parameter `config` is also told the file's path.
+    A command that declares a parameter `config` is also told the file's path. With
+    `creates_config`, that file need not exist yet.
     """
     declared = {name: option for group in groups for name, option in group.items()}
 
@@ -105,7 +106,8 @@ def takes_settings(*groups: Options) -> Callable[[Command], Command]:
             from whatmoved.settings.file import gather_settings
 
             chosen = {name: given[name] for name in declared if given[name] not in (None, [])}
-            given["settings"] = gather_settings(given["config"], **chosen)
+            is_new = creates_config and given["config"] and not given["config"].exists()
+            given["settings"] = gather_settings(None if is_new else given["config"], **chosen)
             command(**{name: given[name] for name in own})
 
         keyword = inspect.Parameter.KEYWORD_ONLY

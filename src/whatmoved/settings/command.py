@@ -21,6 +21,7 @@ def command_line(
     settings: Settings | None = None,
     *,
     config: str | os.PathLike[str] | None = None,
+    command: str = "scan",
 ) -> str:
     """A `whatmoved scan` command, quoted for this system's shell.
 
@@ -29,7 +30,7 @@ def command_line(
         config: A settings file to name.
     """
     paths = [os.fspath(path) for path in inputs]
-    words = ["whatmoved", "scan", *(f"./{path}" if path[:1] == "-" else path for path in paths)]
+    words = ["whatmoved", command, *(f"./{path}" if path[:1] == "-" else path for path in paths)]
     if config is not None:
         words += ["--config", os.fspath(config)]
     if settings is not None:

@@ -3,11 +3,13 @@
 from whatmoved.settings.activity import ActivitySettings
 from whatmoved.settings.detection import DetectionSettings
 from whatmoved.settings.live import LiveSettings
+from whatmoved.settings.page import PageSettings
 from whatmoved.settings.scanning import BatchSettings, OutputSettings, ReadingSettings
 
 
 class Settings(
     LiveSettings,
+    PageSettings,
     BatchSettings,
     OutputSettings,
     ReadingSettings,

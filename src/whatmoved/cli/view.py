@@ -1,0 +1,74 @@
+"""`whatmoved view`."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from whatmoved.cli.console import say
+from whatmoved.cli.options import ACTIVITY, BATCH, DETECTION, READING, only, takes_settings
+from whatmoved.errors import WhatmovedError
+
+if TYPE_CHECKING:
+    from whatmoved.settings import Settings
+
+_EXTRA = ("starlette", "uvicorn", "tomlkit")
+
+
+@takes_settings(ACTIVITY, DETECTION, READING, only(BATCH, "join"), creates_config=True)
+def view(
+    inputs: Annotated[
+        list[str],
+        typer.Argument(metavar="INPUT...", help="Videos, folders, results, or one live stream."),
+    ],
+    settings: "Settings",
+    config: Path | None,
+    keep: Annotated[
+        Path | None,
+        typer.Option("-o", "--output", metavar="DIR", help="Keep the page's scans here."),
+    ] = None,
+    port: Annotated[
+        int | None,
+        typer.Option(min=0, max=65535, metavar="N", help="Default: 8765, or any free port."),
+    ] = None,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Any but loopback requires a token.")
+    ] = "127.0.0.1",
+    token: Annotated[
+        str | None,
+        typer.Option(
+            envvar="WHATMOVED_TOKEN", metavar="TEXT", help="Default: a random one, if required."
+        ),
+    ] = None,
+    browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
+) -> None:
+    """Draw lines and zones, tune, scan and review in a web page.
+
+    Save writes the file named by --config, or else a new one in this folder. Without -o, the
+    page's scans last until the command is stopped.
+    """
+    if not all(map(find_spec, _EXTRA)):
+        raise WhatmovedError('view needs the web extra: pip install "whatmoved[web]"')
+    from whatmoved.web.server import Listener, serve
+    from whatmoved.web.workspace import open_workspace
+
+    def announce() -> None:
+        print(listener.url, flush=True)
+        say("Press Ctrl-C to stop.")
+        if browser:
+            _open_browser(listener.url)
+
+    with (
+        Listener(host, port, token) as listener,
+        open_workspace(inputs, settings, config=config, output=keep) as workspace,
+    ):
+        serve(workspace, listener, announce)
+
+
+def _open_browser(url: str) -> None:
+    import webbrowser
+    from threading import Thread
+
+    # Some browsers do not return until they are closed.
+    Thread(target=webbrowser.open, args=(url,), daemon=True).start()

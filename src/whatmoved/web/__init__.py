@@ -1,0 +1,1 @@
+"""The page of `whatmoved view`, and the server behind it. It needs the extra `web`."""

@@ -1,0 +1,140 @@
+"""What each of the page's calls does. They run on worker threads, and may block."""
+
+import math
+from collections.abc import Generator
+from dataclasses import dataclass
+from typing import Any
+
+from starlette.responses import FileResponse
+
+from whatmoved.errors import InputError, SettingsError
+from whatmoved.web import downloads, reviewing, tuning
+from whatmoved.web.entries import Entry
+from whatmoved.web.findings import Findings
+from whatmoved.web.glimpses import Json, jpeg
+from whatmoved.web.workspace import Workspace
+
+FRAME_WIDTH = 1920
+
+
+@dataclass(frozen=True)
+class Call:
+    """One request, with the values of its path, query and body together."""
+
+    workspace: Workspace
+    values: Json
+
+    @property
+    def entry(self) -> Entry:
+        return self.workspace.entry(self.values["input"])
+
+    @property
+    def findings(self) -> Findings:
+        if (findings := self.entry.findings) is None:
+            raise InputError(f"{self.entry.name} has not been scanned")
+        return findings
+
+    def number(self, name: str, default: float = 0.0) -> float:
+        try:
+            value = float(self.values.get(name, default))
+        except (TypeError, ValueError, OverflowError):
+            value = math.nan
+        if not abs(value) <= 1e9:
+            raise SettingsError(f"{name} must be a number")
+        return value
+
+    def switch(self, name: str) -> bool:
+        return self.values.get(name) == "true"
+
+
+def session(call: Call) -> Json:
+    return call.workspace.describe()
+
+
+def change_settings(call: Call) -> Json:
+    call.workspace.edit(call.values)
+    return call.workspace.describe_file()
+
+
+def save_settings(call: Call) -> Json:
+    call.workspace.file.save(call.workspace.edit(call.values))
+    return call.workspace.describe_file()
+
+
+def describe(call: Call) -> Json:
+    feed = call.workspace.feed
+    source = feed.stream if feed else call.entry.source
+    facts = {name: getattr(source, name) for name in ("size", "fps", "duration")}
+    return facts | {
+        "smallest": call.workspace.settings.changed(min_size=None).smallest(source.size)
+    }
+
+
+def picture(call: Call) -> bytes:
+    if feed := call.workspace.feed:
+        return jpeg(feed.picture(), FRAME_WIDTH)
+    return jpeg(call.entry.source.frame_at(max(call.number("time"), 0)).picture, FRAME_WIDTH)
+
+
+def stretch(call: Call) -> Generator[Json, None, None]:
+    settings = call.workspace.edit(call.values.get("settings", {}))
+    return tuning.analyse(
+        call.entry.source, settings, call.number("start"), call.number("length", 4)
+    )
+
+
+def start_scan(call: Call) -> Json:
+    workspace = call.workspace
+    numbers = call.values.get("inputs", list(range(len(workspace.entries))))
+    if not (isinstance(numbers, list) and numbers):
+        raise SettingsError("choose at least one input to scan")
+    entries = list(dict.fromkeys(map(workspace.entry, numbers)))
+    workspace.scanner.start(entries, workspace.edit(call.values.get("settings", {})))
+    return scan_state(call)
+
+
+def scan_state(call: Call) -> Json:
+    return call.workspace.scanner.state(int(call.number("serial")), int(call.number("after")))
+
+
+def cancel_scan(call: Call) -> Json:
+    call.workspace.scanner.cancel()
+    return {}
+
+
+def review(call: Call) -> Json:
+    return reviewing.overview(call.workspace.entries)
+
+
+def tracks(call: Call) -> list[Json]:
+    return call.findings.tracks(call.number("start"), call.number("end"))
+
+
+def thumbnail(call: Call) -> bytes:
+    return reviewing.thumbnail(call.entry, call.findings, call.values["event"])
+
+
+def playback(call: Call) -> Json:
+    time = max(call.number("time"), 0)
+    return call.workspace.playback.piece(call.entry.source, time, encode=call.switch("encode"))
+
+
+def clip(call: Call) -> Json:
+    shelf = call.workspace.shelf
+    return {"url": downloads.clip(call.entry, call.findings, call.values["event"], shelf)}
+
+
+def table(call: Call) -> Json:
+    workspace = call.workspace
+    return {"url": downloads.table(workspace.entries, call.values["table"], workspace.shelf)}
+
+
+def file(call: Call) -> FileResponse:
+    path, name = call.workspace.shelf.find(call.values["key"])
+    return FileResponse(path, filename=name, media_type=None if name else "video/mp4")
+
+
+def live_state(call: Call) -> Any:
+    if (feed := call.workspace.feed) is None:
+        raise InputError("the input is not a live stream")
+    return feed.state(int(call.number("after", -1)), inside=call.switch("inside"))

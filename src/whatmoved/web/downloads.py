@@ -1,0 +1,67 @@
+"""Clips and tables to take away."""
+
+import csv
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from pathlib import Path
+
+from whatmoved.errors import InputError
+from whatmoved.outputs.files import open_csv
+from whatmoved.settings.times import timecode
+from whatmoved.video.clips import cut_clip
+from whatmoved.web.entries import Entry
+from whatmoved.web.findings import Findings
+from whatmoved.web.shelf import Shelf
+
+TABLES = ("events", "crossings", "counts", "visits", "tracks", "objects")
+
+
+def clip(entry: Entry, findings: Findings, number: int, shelf: Shelf) -> str:
+    """The URL of an event's clip: the one that the scan cut, or else one cut in the same way."""
+    event, result = findings.event(number), findings.result
+    path = next((findings.file(each.file) for each in result.clips if each.event == number), None)
+    if path is None:
+        span = max(event.start - result.settings.before, 0), event.end + result.settings.after
+        path = cut_clip(entry.source, *span, shelf.new_path(".mp4")).path
+    at = timecode(int(event.start), decimals=0).replace(":", "-")
+    return shelf.offer(path, download_as=f"{entry.input.path.stem}-{at}{path.suffix}")
+
+
+def table(entries: Sequence[Entry], name: str, shelf: Shelf) -> str:
+    """The URL of a table. Those of several inputs become one, with a column `source`."""
+    if name not in TABLES:
+        raise InputError(f"there is no table {name!r}")
+    paths, names = {}, []
+    for entry in entries:
+        if findings := entry.findings:
+            if findings.folder is None:
+                raise InputError("The tables are ready when the scan has finished.")
+            if (path := findings.file(f"{name}.csv")) is None:
+                raise InputError(f"{findings.folder} holds no {name}.csv")
+            paths[entry.name] = path
+            names += [*findings.result.counts, *findings.result.zones]
+    if not paths:
+        raise InputError("nothing has been scanned")
+    if len(entries) == 1:
+        return shelf.offer(*paths.values(), download_as=f"{entries[0].input.path.stem}-{name}.csv")
+    return shelf.offer(_merge(paths, names, shelf.new_path(".csv")), download_as=f"{name}.csv")
+
+
+def _merge(paths: dict[str, Path], names: list[str], target: Path) -> Path:
+    # Only inputs whose start is known have wall-clock columns.
+    columns = ["source"]
+    for path in paths.values():
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            columns += [name for name in next(csv.reader(file), []) if name not in columns]
+    with open_csv(target, columns, names=[*paths, *names]) as write_row:
+        for source, path in paths.items():
+            with path.open(encoding="utf-8-sig", newline="") as file:
+                for row in csv.DictReader(file):
+                    write_row([source, *(_cell(row.get(name, "")) for name in columns[1:])])
+    return target
+
+
+def _cell(text: str) -> object:
+    """A negative number stays a number; as text it would be marked as a possible formula."""
+    return Decimal(text) if re.fullmatch(r"-[0-9]+(\.[0-9]+)?", text) else text

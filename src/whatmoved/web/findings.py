@@ -1,0 +1,108 @@
+"""One input's results, read only as far as the page asks."""
+
+import json
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whatmoved.errors import InputError
+from whatmoved.outputs.loading import load_result, read_table
+from whatmoved.outputs.rows import from_row
+from whatmoved.records.activity import Crossing, Event, Track
+from whatmoved.records.result import ScanResult
+from whatmoved.web.glimpses import Json
+
+
+class Findings:
+    """The results in a folder or, with no folder, those that a running scan is gathering."""
+
+    def __init__(self, folder: Path | None, result: ScanResult | None = None) -> None:
+        self.folder = folder
+        if result is not None:
+            self.result = result
+
+    @cached_property
+    def result(self) -> ScanResult:
+        assert self.folder is not None
+        return load_result(self.folder, tables=False)
+
+    def file(self, name: str | Path) -> Path | None:
+        """A file of the results, if it is there and is no link to somewhere else."""
+        if self.folder is None:
+            return None
+        folder = self.folder.resolve()
+        path = (folder / name).resolve()
+        return path if path.is_relative_to(folder) and path.is_file() else None
+
+    def event(self, number: int) -> Event:
+        for event in self.result.events:
+            if event.id == number:
+                return event
+        raise InputError(f"there is no event {number}")
+
+    @property
+    def crossing_times(self) -> list[float]:
+        if self.folder is None or not self.result.counts:
+            return [crossing.time for crossing in self.result.crossings]
+        return [crossing.time for crossing in read_table(self.folder, Crossing)]
+
+    @property
+    def busy(self) -> Json:
+        """The objects in view every `step` seconds, if the scan made a report."""
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            if path := self.file("activity.json"):
+                stored = json.loads(path.read_bytes())
+                return {"step": stored["step"], "levels": stored["objects"]}
+        return {"step": 1, "levels": []}
+
+    def tracks(self, start: float, end: float) -> list[Json]:
+        """The parts of tracks within a span, each with one more sample at either end."""
+        if self.folder is None:
+            found = [t for t in self.result.tracks if t.start <= end and t.end >= start]
+        else:
+            try:
+                found = self._stored_tracks(start, end)
+            except (OSError, ValueError, LookupError):
+                raise InputError(f"the tracks in {self.folder} are missing or damaged") from None
+        return [_clipped(track, start, end) for track in found]
+
+    def _stored_tracks(self, start: float, end: float) -> list[Track]:
+        starts, ends, offsets = self._track_index.T
+        found = []
+        with self._tracks_path.open("rb") as lines:
+            for offset in offsets[(starts <= end) & (ends >= start)]:
+                lines.seek(int(offset))
+                found.append(from_row(Track, json.loads(lines.readline())))
+        return found
+
+    @property
+    def _tracks_path(self) -> Path:
+        if (path := self.file("tracks.jsonl")) is None:
+            raise FileNotFoundError
+        return path
+
+    @cached_property
+    def _track_index(self) -> NDArray[np.float64]:
+        """Each track's start, end and place in the file. A day's paths would fill the memory."""
+        rows: list[tuple[Any, ...]] = []
+        offset = 0
+        with self._tracks_path.open("rb") as lines:
+            for line in lines:
+                head = json.loads(line[: line.index(b', "times"')] + b"}")
+                rows.append((head["start"], head["end"], offset))
+                offset += len(line)
+        return np.array(rows, float).reshape(-1, 3)
+
+
+def _clipped(track: Track, start: float, end: float) -> Json:
+    first, last = np.searchsorted(track.times, (start, end))
+    part = slice(max(first - 1, 0), last + 1)
+    return {
+        "id": track.id,
+        "times": track.times[part].tolist(),
+        "boxes": track.boxes[part].tolist(),
+    }

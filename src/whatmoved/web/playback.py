@@ -1,0 +1,51 @@
+"""Video that a browser can play: the file itself, or short pieces made as they are needed."""
+
+from pathlib import Path
+
+from whatmoved.errors import InputError
+from whatmoved.video import Recording
+from whatmoved.video.clips import Clip, encode_clip, playable_clip, plays_in_browser
+from whatmoved.web.glimpses import Json
+from whatmoved.web.shelf import Shelf
+
+PIECE = 4.0
+"""Seconds. The viewer waits for the first piece only; the next is made while it plays."""
+
+
+class Playback:
+    """For one thread at a time."""
+
+    def __init__(self, shelf: Shelf) -> None:
+        self._shelf = shelf
+        self._made: dict[tuple[Recording, float | None, bool], tuple[Path, Json]] = {}
+
+    def piece(self, source: Recording, time: float, *, encode: bool) -> Json:
+        """A video's `url`, the source times of its `start` and `end`, and if it is the `last`.
+
+        Args:
+            encode: The browser failed on a copy of the source's own stream.
+        """
+        whole = not encode and plays_in_browser(source)
+        key = source, None if whole else round(time, 3), encode
+        self._made = {key: made for key, made in self._made.items() if made[0].exists()}
+        if key not in self._made:
+            if whole:
+                path, facts = source.path, {"start": 0.0, "last": True}
+            else:
+                path, start, end = self._cut(source, time, encode)
+                is_last = end <= time + 0.001 or end + 0.5 / source.fps >= (source.duration or 1e9)
+                facts = {"start": start, "end": end, "last": is_last}
+            self._made[key] = path, {"url": self._shelf.offer(path), **facts}
+        return self._made[key][1]
+
+    def _cut(self, source: Recording, time: float, encode: bool) -> Clip:
+        def cut(start: float) -> Clip:
+            path = self._shelf.new_path(".mp4")
+            if encode:
+                return encode_clip(source, [(start, start + PIECE)], path)
+            return playable_clip(source, start, start + PIECE, path)
+
+        try:
+            return cut(time)
+        except InputError:  # The time lies in a gap, or past the end.
+            return cut(source.frame_at(time).time)

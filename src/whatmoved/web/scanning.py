@@ -1,0 +1,173 @@
+"""Scans that run behind the page, one at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from threading import Event as Flag
+from threading import Lock, Thread
+from time import monotonic
+
+from whatmoved.batch.jobs import Job
+from whatmoved.errors import InputError
+from whatmoved.outputs.folder import result_folders
+from whatmoved.outputs.overview import write_overview
+from whatmoved.pipeline.collector import Collector
+from whatmoved.pipeline.job import scan_source
+from whatmoved.records.activity import Crossing, Event, Happening, ZoneTotals, ZoneVisit
+from whatmoved.records.moment import Moment
+from whatmoved.records.result import ScanResult
+from whatmoved.settings import Settings
+from whatmoved.web.editing import editable
+from whatmoved.web.entries import Entry
+from whatmoved.web.failures import explain
+from whatmoved.web.findings import Findings
+from whatmoved.web.glimpses import Json
+from whatmoved.web.reviewing import card, totals, warnings_of
+
+_NO_EXTRAS = dict.fromkeys(("video", "masks", "clips", "overlay", "digest"), False)
+
+
+@dataclass
+class Run:
+    """One press of Scan, and what it has found so far."""
+
+    serial: int
+    settings: Settings
+    state: str = "running"
+    progress: float = 0.0
+    input: int = 0
+    finished: int = 0
+    under_way: bool = False
+    began: float = field(default_factory=monotonic)
+    ended: float | None = None
+    results: dict[Entry, ScanResult] = field(default_factory=dict)
+    events: list[Json] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    cancelled: Flag = field(default_factory=Flag)
+
+
+class Scanner:
+    """Scans entries into `output`, or into `scratch` if the user named no folder."""
+
+    def __init__(self, entries: Sequence[Entry], output: Path | None, scratch: Path) -> None:
+        self._entries, self._output, self._scratch = entries, output, scratch
+        self._run = Run(0, Settings(), state="ready")
+        self._thread: Thread | None = None
+        self._starting = Lock()
+
+    def start(self, entries: Sequence[Entry], settings: Settings) -> None:
+        # The report's thumbnails and activity are what Review shows.
+        extras = {} if self._output else _NO_EXTRAS
+        settings = settings.changed(output=self._output or self._scratch, report=True, **extras)
+        with self._starting:
+            if self._run.state == "running":
+                raise InputError("A scan is running already.")
+            self._run = Run(self._run.serial + 1, settings)
+            self._thread = Thread(target=self._work, args=(self._run, entries), daemon=True)
+            self._thread.start()
+
+    def cancel(self) -> None:
+        self._run.cancelled.set()
+
+    def close(self) -> None:
+        self.cancel()
+        if self._thread:
+            self._thread.join(10)
+
+    def state(self, serial: int, after: int) -> Json:
+        """The latest run, without the first `after` events if the page has those of `serial`."""
+        run = self._run
+        names = ("serial", "state", "progress", "input", "finished", "under_way")
+        # The state is read first, so that a run that has ended comes with all that it found.
+        facts = {name: getattr(run, name) for name in names}
+        results = list(run.results.values())
+        return facts | {
+            "events": run.events[after if serial == run.serial else 0 :],
+            "problems": list(run.problems),
+            "settings": editable(run.settings),
+            "scanned": sum(result.duration for result in results),
+            "elapsed": (run.ended or monotonic()) - run.began,
+            **totals(results),
+        }
+
+    def _work(self, run: Run, entries: Sequence[Entry]) -> None:
+        try:
+            self._scan_all(run, entries)
+        except Exception as error:
+            run.problems.append(explain(error))
+        run.ended = monotonic()
+        run.state = "cancelled" if run.cancelled.is_set() else "done" if run.finished else "failed"
+
+    def _scan_all(self, run: Run, entries: Sequence[Entry]) -> None:
+        paths = [entry.input.path for entry in self._entries]
+        folders = result_folders(paths, self._output or self._scratch)
+        jobs = [Job.plan(entry.input, run.settings, folders[entry.number]) for entry in entries]
+        total, done, failures = sum(job.weight for job in jobs), 0.0, []
+        for entry, job in zip(entries, jobs, strict=True):
+            run.input, earlier = entry.number, entry.findings
+            try:
+                result = _scan(run, entry, job, done, job.weight / total)
+            except Exception as error:
+                entry.findings = earlier
+                run.results.pop(entry, None)
+                failures.append((str(entry.input.path), explain(error)))
+                run.problems.append(failures[-1][1])
+            else:
+                run.results[entry], entry.findings = result, Findings(result.folder, result)
+                run.problems += warnings_of(entry, result)
+                run.finished += 1
+            if run.cancelled.is_set():
+                return
+            run.progress = done = done + job.weight / total
+        if self._output and len(entries) == len(self._entries):
+            write_overview(list(run.results.values()), failures, run.settings)
+
+
+def _scan(run: Run, entry: Entry, job: Job, before: float, share: float) -> ScanResult:
+    def progress(done: float, total: float | None) -> None:
+        run.progress = before + share * (done / total if total else 0)
+
+    settings = job.settings
+    if job.is_finished():
+        result = Findings(job.folder).result
+        run.events += [card(entry, result, event) for event in result.events]
+        return result
+    with job.input.open(fps=entry.fps) as source:
+        started_at = settings.started_at or source.started_at
+        so_far = ScanResult(source.name, source.size, source.fps, settings, started_at=started_at)
+        return scan_source(
+            source,
+            settings,
+            job.folder,
+            sinks=[Collector(so_far, keep=True), _Reporter(run, entry, so_far)],
+            progress=progress,
+            cancel=run.cancelled.is_set,
+            keep=False,
+            fingerprint=job.fingerprint,
+        )
+
+
+class _Reporter:
+    """The sink that lets the page list, count and play findings before the scan ends."""
+
+    def __init__(self, run: Run, entry: Entry, so_far: ScanResult) -> None:
+        self._run, self._entry, self._result = run, entry, so_far
+        so_far.complete = False
+        so_far.counts = {each.name: {"forward": 0, "backward": 0} for each in run.settings.lines}
+        so_far.zones = {each.name: ZoneTotals() for each in run.settings.zones}
+        run.results[entry], entry.findings = so_far, Findings(None, so_far)
+
+    def add(self, moment: Moment, happenings: Sequence[Happening]) -> None:
+        self._run.under_way = bool(moment.objects)
+        self.finish(happenings)
+
+    def finish(self, happenings: Sequence[Happening]) -> None:
+        for happening in happenings:
+            match happening:
+                case Event():
+                    self._run.events.append(card(self._entry, self._result, happening))
+                case Crossing():
+                    self._result.counts[happening.line][happening.direction] += 1
+                case ZoneVisit():
+                    self._result.zones[happening.zone].visits += 1
+                    self._result.zones[happening.zone].dwell += happening.dwell
