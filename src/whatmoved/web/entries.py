@@ -38,7 +38,7 @@ def find_entries(named: Sequence[str], settings: Settings, output: Path | None) 
     scanned = {_real(entry.input.path): entry for path in paths for entry in _scanned(path)}
     inputs = find_inputs([p for p in paths if not is_result_folder(p)], join=settings.join)
     entries = [
-        scanned.pop(_real(each.path), None) or Entry(each, settings.fps)
+        scanned.pop(_real(each.path), Entry(each, settings.fps))
         for each in inputs
         if not (each.problem and find_results(each.path))
     ]
