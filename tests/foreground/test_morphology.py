@@ -14,7 +14,7 @@ def noise(seed, grey):
     rng = np.random.default_rng(seed)
     if grey:
         return rng.integers(0, 256, (19, 23), np.uint8)
-    return np.where(rng.random((19, 23)) < 0.6, 255, 0).astype(np.uint8)
+    return np.where(rng.random((19, 23)) < 0.55, 255, 0).astype(np.uint8)
 
 
 def by_definition(image, element, sign, pick, outside):
@@ -65,7 +65,7 @@ def test_texts_name_elements(text, element):
 
 
 @pytest.mark.parametrize("grey", [False, True])
-@pytest.mark.parametrize("side", [3, 5, 9])
+@pytest.mark.parametrize("side", [3, 5, 9, 15, 17])
 def test_median(side, grey):
     image = noise(side, grey)
     expected = ndimage.median_filter(image, side, mode="nearest")

@@ -64,7 +64,10 @@ def _otsu_canny(brightness: Image, contrast: Image, near: Image) -> Image:
     """Canny's edges in `near`, with thresholds from Otsu's split of the contrasts there."""
     split = cv2.threshold(contrast[near > 0], 0, 255, cv2.THRESH_BINARY | cv2.THRESH_OTSU)[0]
     high = 4 * split  # Sobel's answer to a step of that contrast.
-    return cv2.bitwise_and(cv2.Canny(brightness, high / 2, high), near)
+    # Canny's time goes into tracing candidates, so gradients that cannot matter are cleared.
+    wanted = (cv2.dilate(near, _SQUARE) > 0).astype(np.int16)
+    dx, dy = (slope * wanted for slope in cv2.spatialGradient(brightness))
+    return cv2.bitwise_and(cv2.Canny(dx, dy, high / 2, high), near)
 
 
 def _fuse(mask: Image, frame: Image, background: Image) -> Image:

@@ -90,10 +90,11 @@ def _is_binary(image: Image) -> bool:
 
 
 def _median(image: Image, side: int) -> Image:
-    if side > 5 and _is_binary(image):
-        # A binary median is a majority vote, which costs the same at any size.
-        share = cv2.boxFilter(image, cv2.CV_32F, (side, side), borderType=cv2.BORDER_REPLICATE)
-        return (share > 127.5).view(np.uint8) * np.uint8(255)
+    if side > 3 and _is_binary(image):
+        # A binary median is a majority vote. A byte can hold the share of up to 15 × 15 voters.
+        depth = cv2.CV_8U if side <= 15 else cv2.CV_32F
+        share = cv2.boxFilter(image, depth, (side, side), borderType=cv2.BORDER_REPLICATE)
+        return cv2.threshold(share, 127.5, 255, cv2.THRESH_BINARY)[1].astype(np.uint8, copy=False)
     if image.dtype == np.float64 or (side > 5 and image.dtype != np.uint8):
         raise FrameError(f"median:{side} cannot take {image.dtype}: convert the image to uint8")
     return cv2.medianBlur(image, side)
