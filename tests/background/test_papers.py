@@ -41,7 +41,9 @@ def test_single_follows_its_equations(seed, shape):
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize(("seed", "count", "rate"), [(0, 3, 0.05), (1, 5, 0.21), (2, 2, 0.003), (3, 1, 0.1)])
+@pytest.mark.parametrize(
+    ("seed", "count", "rate"), [(0, 3, 0.05), (1, 5, 0.21), (2, 2, 0.003), (3, 1, 0.1)]
+)
 def test_the_mixture_follows_its_equations(seed, count, rate, shape):
     video = gaussians.switching(seed, shape)
     model = GaussianMixture(

@@ -34,14 +34,14 @@ def test_numbering_from_0_or_1(frames_from, truth_from, tmp_path):
     assert outcome(tmp_path) == (COUNT, 1)
 
 
-def test_truth_for_some_frames(tmp_path):
+def test_truth_for_some_frames(tmp_path, caplog):
     write_pictures(tmp_path / "a/input", frames(), "in{}.png", 997)
     write_pictures(tmp_path / "a/groundtruth", masks(), "gt{}.png", 997, only=[2, 5])
     assert outcome(tmp_path / "a") == (2, 1)
     video = write_video(tmp_path / "b.mkv", frames(), **LOSSLESS)
     truth = write_pictures(tmp_path / "labels", masks(), "{}.png", 0, only=[2, 5])
-    assert outcome(video, truth=truth) == (2, 0)
-    assert outcome(video, truth=truth, numbered_from=0) == (2, 1)
+    assert outcome(video, truth=truth, numbered_from=0) == (2, 1) and not caplog.text
+    assert outcome(video, truth=truth) == (2, 0) and "numbered from 0" in caplog.text
 
 
 @pytest.mark.parametrize("text", [b"3 6", b"3 6\r\n", b"\xef\xbb\xbf 3\t6 ", b"3\n6\n", b"3, 6"])
@@ -166,7 +166,7 @@ def test_a_video_of_another_length_than_its_masks(tmp_path):
 
 def test_options_reach_the_methods_that_have_them(tmp_path):
     write_cdnet(tmp_path)
-    means = wm.evaluate(tmp_path, ["gmm", "single"], model={"initial_weight": 1}).means
+    means = wm.evaluate(tmp_path, ["gmm", "single"], model={"components": 1}).means
     assert means["gmm"].f < means["single"].f == 1
     assert outcome(tmp_path, morphology="area:500") == (COUNT, 0)
     for wrong in {"method": "mog"}, {"method": "knn", "model": "threshold=2"}, {"tolerance": -1}:
@@ -185,6 +185,8 @@ def test_frames_are_looked_ahead_at_only_on_request(tmp_path, monkeypatch):
 
 def test_real_footage_gives_the_known_figures(data):
     means = wm.evaluate(data / "masks/Board", "mog2,mog2-recipe,gmm,morph,contour").means
-    assert [means[name].f for name in ("mog2", "mog2-recipe")] == pytest.approx([0.58, 0.43], abs=0.01)
+    assert [means[name].f for name in ("mog2", "mog2-recipe")] == pytest.approx(
+        [0.58, 0.43], abs=0.01
+    )
     assert means["morph"].f > means["gmm"].f
     assert means["contour"].boundary_f > means["morph"].boundary_f

@@ -98,7 +98,9 @@ def test_a_mean_averages_measures_and_sums_counts():
 
 def test_a_palette_is_read_by_its_colours(tmp_path):
     path = tmp_path / "vérité 100%.png"
-    path.write_bytes(palette_png(np.array([[0, 1, 2, 3, 4]]), [[v] * 3 for v in (255, 0, 170, 50, 85)]))
+    path.write_bytes(
+        palette_png(np.array([[0, 1, 2, 3, 4]]), [[v] * 3 for v in (255, 0, 170, 50, 85)])
+    )
     assert read_labels(path).tolist() == [[255, 0, 170, 0, 85]]
     path.write_bytes(palette_png(np.array([[0, 1, 2]]), [[0, 0, 0], [128, 0, 0], [0, 128, 0]]))
     assert read_labels(path).tolist() == [[0, 255, 255]]

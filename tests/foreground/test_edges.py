@@ -24,7 +24,9 @@ def wrong_pixels(mask, *areas):
 
 @pytest.mark.parametrize("area", [BOX, np.s_[:30, :30], np.s_[60:, 90:]])
 def test_a_right_mask_stays(area):
-    assert not wrong_pixels(fuse_with_edges(mask_of(area), with_object(area, [0, 0, 50]), EMPTY), area)
+    assert not wrong_pixels(
+        fuse_with_edges(mask_of(area), with_object(area, [0, 0, 50]), EMPTY), area
+    )
 
 
 def test_edges_close_a_gap_in_the_outline_and_the_hollow_is_filled():

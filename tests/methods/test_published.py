@@ -121,7 +121,9 @@ def test_parameters_are_spelled_in_many_ways_and_survive_the_file(tmp_path):
     settings = wm.Settings(method="gmm", model={"components": 5, "learning_rate": 1e-5})
     assert settings.changed(model=["Components = 5, learning-rate=0.00001"]) == settings
     write_settings(settings, tmp_path / "a.toml")
-    (tmp_path / "b.toml").write_text('method = "gmm"\n[model]\ncomponents = 5\nlearning_rate = 1e-5')
+    (tmp_path / "b.toml").write_text(
+        'method = "gmm"\n[model]\ncomponents = 5\nlearning_rate = 1e-5'
+    )
     assert read_settings(tmp_path / "a.toml") == read_settings(tmp_path / "b.toml") == settings
 
 

@@ -39,9 +39,16 @@ def write_cdnet(folder, truth=None):
 
 def palette_png(indices, colours):
     def chunk(kind, body):
-        return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
+        return (
+            struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
+        )
 
     header = struct.pack(">IIBBBBB", *indices.shape[::-1], 8, 3, 0, 0, 0)
     rows = np.pad(indices.astype(np.uint8), ((0, 0), (1, 0))).tobytes()
-    parts = {b"IHDR": header, b"PLTE": np.uint8(colours).tobytes(), b"IDAT": zlib.compress(rows), b"IEND": b""}
+    parts = {
+        b"IHDR": header,
+        b"PLTE": np.uint8(colours).tobytes(),
+        b"IDAT": zlib.compress(rows),
+        b"IEND": b"",
+    }
     return b"\x89PNG\r\n\x1a\n" + b"".join(chunk(*part) for part in parts.items())

@@ -17,12 +17,10 @@ class Numbering:
     Attributes:
         frames: The input's images, if it has any.
         first: The number of the first frame, if the user has stated it.
-        usual: That number for a video when no mask is numbered 0.
     """
 
     frames: list[Path] | None = None
     first: int | None = None
-    usual: int = 1
 
     def indices(self, masks: list[Path]) -> list[int]:
         """The index of each mask's frame."""
@@ -32,7 +30,7 @@ class Numbering:
         numbers = file_numbers(masks)
         if self.first is None and self.frames:
             return _by_number(masks, numbers, self.frames)
-        first = min(self.usual, *numbers) if self.first is None else self.first
+        first = min(1, *numbers) if self.first is None else self.first
         if min(numbers) < first:
             raise InputError(f"{masks[0]} comes before the first frame, which is number {first}")
         return [number - first for number in numbers]

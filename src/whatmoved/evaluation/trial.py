@@ -97,6 +97,7 @@ class Trial(ExitStack):
             self.truth = BoxTruth(sequence.truth, sequence.folder)
         elif sequence.truth:
             self.truth = MaskTruth(self._series(sequence.truth, numbering), sequence.folder)
+        self._warn_if_numbering_is_assumed(numbering)
         self._masks = self._series(masks, self._like_truth(masks, numbering)) if masks else None
         self.contestants = [
             Contestant(name, plan.by_method.get(name), self.source, look_ahead=plan.look_ahead)
@@ -108,6 +109,20 @@ class Trial(ExitStack):
         if path.is_dir():
             return MaskFolder(path, numbering)
         return MaskVideo(self.enter_context(open_source(path)))
+
+    def _warn_if_numbering_is_assumed(self, numbering: Numbering) -> None:
+        """A video's truth may count from 0 or 1. Its ends may show which, or CDnet's layout."""
+        truth, source = self.truth, self.source
+        if numbering != Numbering() or source is None or not isinstance(truth, MaskTruth):
+            return
+        if isinstance(truth.masks, MaskFolder) and truth.scored is None:
+            files = truth.masks.files
+            if max(files) + 1 != source.frame_count and min(file_numbers([*files.values()])) > 0:
+                getLogger("whatmoved").warning(
+                    "%s is taken to be frame %d of %s, counted from 1. If the truth is numbered "
+                    "from 0, say so with --numbered-from 0",
+                    *(files[min(files)], min(files) + 1, source.name),
+                )
 
     def _like_truth(self, masks: Path, numbering: Numbering) -> Numbering:
         """Masks that are numbered as the truth is pair up as it does, even with no mask 0."""

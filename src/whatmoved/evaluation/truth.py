@@ -22,21 +22,22 @@ class MaskTruth:
     """Labels for each pixel.
 
     Attributes:
+        scored: The numbers of the frames that `temporalROI.txt` names, if there is one.
         last: The index of the last scored frame, if that is known before reading.
     """
 
     def __init__(self, masks: MaskSeries, folder: Path | None) -> None:
         self.masks = masks
-        self._scored = _scored_numbers(folder)
+        self.scored = _scored_numbers(folder)
         self._region_file = _beside(folder, "roi.bmp", "roi.png")
         self._region = read_labels(self._region_file) if self._region_file else None
         self.last: int | None = None
         self._wanted: set[int] | None = None
         if isinstance(masks, MaskFolder):
             self._wanted = set(masks.files)
-            if self._scored is not None:
+            if self.scored is not None:
                 numbers = zip(masks.files, file_numbers([*masks.files.values()]), strict=True)
-                self._wanted = {index for index, number in numbers if number in self._scored}
+                self._wanted = {index for index, number in numbers if number in self.scored}
             if not self._wanted:
                 raise InputError(f"no mask in {masks.path} lies in the range of temporalROI.txt")
             self.last = max(self._wanted)
@@ -48,7 +49,7 @@ class MaskTruth:
         """Whether this frame is to be scored."""
         if self._wanted is not None:
             return index in self._wanted
-        return self._scored is None or index + 1 in self._scored
+        return self.scored is None or index + 1 in self.scored
 
     def at(self, index: int) -> Labels | None:
         labels = self.masks.at(index) if self.covers(index) else None
@@ -77,7 +78,7 @@ class BoxTruth:
 
     def __init__(self, path: Path, folder: Path | None) -> None:
         self._path, self._boxes = path, read_mot(path)
-        self._scored = _scored_numbers(folder)
+        self.scored = _scored_numbers(folder)
         if not self._boxes:
             raise InputError(f"{path} holds no boxes")
 
@@ -85,7 +86,7 @@ class BoxTruth:
         return iter(range(max(self._boxes) + 1))
 
     def covers(self, index: int) -> bool:
-        return self._scored is None or index + 1 in self._scored
+        return self.scored is None or index + 1 in self.scored
 
     def at(self, index: int) -> Rows | None:
         return self._boxes.get(index, NO_BOXES) if self.covers(index) else None

@@ -102,7 +102,11 @@ class ContourMethod(PublishedMethod):
         return cv2.merge(list(planes)), planes
 
     def _finish(self, mask: Image, planes: Image) -> Image:
-        return fuse_with_edges(mask, planes, self._model.best_means()) if cv2.hasNonZero(mask) else mask
+        return (
+            fuse_with_edges(mask, planes, self._model.best_means())
+            if cv2.hasNonZero(mask)
+            else mask
+        )
 
     @property
     def background(self) -> Image:
