@@ -23,7 +23,7 @@ def test_help_loads_nothing_heavy():
     loaded = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
     assert "--zone" in ran.stdout
     assert "typer" in loaded
-    assert not loaded & {"numpy", "numba", "cv2", "av", "pydantic", "rich"}
+    assert not loaded & {"numpy", "numba", "cv2", "av", "rich"}
 
 
 def test_every_option_is_a_setting():

@@ -40,8 +40,8 @@ def pictures(path):
 
 
 def is_drawn_on(marked, plain, box):
-    x1, y1, x2, y2 = box
-    return cv2.absdiff(marked, plain)[y2 - 2 : y2 + 1, x1:x2].max(axis=(0, 2)).mean() > 40
+    x1, _, x2, y2 = box
+    return cv2.absdiff(marked, plain)[y2 : y2 + 2, x1:x2].max(axis=(0, 2)).mean() > 40
 
 
 @pytest.mark.parametrize("table", ["events", "tracks", "crossings", "visits", "counts", "objects"])
@@ -131,7 +131,8 @@ def test_clips_hold_their_whole_event_and_the_digest_all_events(result):
     for clip, event in zip(result.clips, result.events, strict=True):
         assert clip.start <= event.start - 0.4
         assert clip.end >= event.end + 0.36
-        length = len(pictures(result.folder / clip.file)) / 25
+        with open_source(result.folder / clip.file) as video:
+            length = video.frame_at(60).time + 1 / 25
         assert length == pytest.approx(clip.end - clip.start, abs=0.1)
     expected = sum(event.duration + 0.8 for event in result.events)
     assert len(pictures(result.folder / "digest.mp4")) / 25 == pytest.approx(expected, abs=0.2)

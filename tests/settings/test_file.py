@@ -38,7 +38,9 @@ def test_files_as_editors_save_them(tmp_path, encoding, line_end):
     [
         (TYPED.encode("utf-16"), "not UTF-8"),
         (TYPED.encode("cp1252", "ignore"), "not UTF-8"),
-        ("method = gmm", r"not valid TOML: .*line 1"),
+        ("method = gmm", r"not valid TOML: .*line 1.* need quotes"),
+        ("hold = 1\nmethod = \u201cgmm\u201d", "line 2.* found a left double quotation mark"),
+        ("hold =\xa01", "found a no-break space"),
         ("sensitivty = 1", "did you mean 'sensitivity'"),
         (TYPED + "hold = 5", r"'hold'.* go above the first \[\[zones\]\]"),
         (r'output = "D:\temp\new"', "single quotes"),

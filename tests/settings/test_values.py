@@ -15,7 +15,7 @@ SQUARE = ((0, 0), (8, 0), (8, 6), (0, 6))
 @pytest.mark.parametrize(
     "spelling",
     [90, "90", " 90.0 ", "1:30", "01:30.0", "0:01:30", "90s", "1m30s", "1.5 min", "0.025H"]
-    + [time(0, 1, 30), timedelta(seconds=90)],  # noqa: RUF005
+    + [time(0, 1, 30), timedelta(seconds=90)],
 )
 def test_spellings_of_a_time(spelling):
     assert wm.Settings(start=spelling).start == pytest.approx(90)

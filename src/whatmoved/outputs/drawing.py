@@ -65,9 +65,11 @@ class Pen:
     def box(self, box: Box, colour: Colour, label: str = "", *, width: float = 2) -> None:
         x1, y1, x2, y2 = (round(value * self._scale) for value in box)
         thickness = max(round(width * self._weight), 1)
-        cv2.rectangle(self.image, (x1, y1), (x2 - 1, y2 - 1), colour, thickness)
+        clear = (thickness + 1) // 2 + (thickness > 1)  # The stroke hides none of a small object.
+        corners = (x1 - clear, y1 - clear), (x2 - 1 + clear, y2 - 1 + clear)
+        cv2.rectangle(self.image, *corners, colour, thickness)
         if label:
-            self.label(label, (box[0] - self.unit, box[1]), colour, INK)
+            self.label(label, (box[0] - 3 * self.unit, box[1] - 2 * self.unit), colour, INK)
 
     def label(
         self,

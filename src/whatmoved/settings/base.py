@@ -6,6 +6,7 @@ from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from whatmoved.address import hide_passwords
 from whatmoved.errors import SettingsError
 
 Part = TypeVar("Part", bound="Section")
@@ -23,7 +24,7 @@ class Section(BaseModel):
         try:
             super().__init__(**values)
         except ValidationError as error:
-            raise SettingsError(_explain(error.errors()[0])) from None
+            raise SettingsError(hide_passwords(_explain(error.errors()[0]))) from None
 
     @classmethod
     def checked(cls, /, **values: Any) -> Self:

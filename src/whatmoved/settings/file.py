@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+import unicodedata
 from datetime import datetime
 from os import PathLike
 from pathlib import Path
@@ -26,7 +27,8 @@ def read_settings(path: str | PathLike[str]) -> Settings:
             content = file.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             raise SettingsError("a settings file may hold 1 MiB at most")
-        values = tomllib.loads(content.decode("utf-8-sig"))
+        text = content.decode("utf-8-sig")
+        values = tomllib.loads(text)
         cameras = values.get("cameras")
         for table in [values, *(cameras if isinstance(cameras, list) else ())]:
             _place_paths(table, path.parent)
@@ -38,9 +40,7 @@ def read_settings(path: str | PathLike[str]) -> Settings:
     except RecursionError:
         cause = "its brackets are nested too deeply"
     except tomllib.TOMLDecodeError as error:
-        cause = f"it is not valid TOML: {error}"
-        if re.match("Unescaped|Invalid hex", str(error)):
-            cause += f"; {_BACKSLASHES}"
+        cause = f"it is not valid TOML: {error}{_advice(str(error), text)}"
     except ValueError as error:
         cause = str(error)
     raise SettingsError(f"{path}: {cause}")
@@ -52,6 +52,17 @@ def _place_paths(table: Any, folder: Path) -> None:
             if re.search(r"[\0-\x1f]", table[name]):
                 raise SettingsError(f"{name}: {_BACKSLASHES}")
             table[name] = folder / Path(table[name]).expanduser()
+
+
+def _advice(message: str, text: str) -> str:
+    """What the parser's message leaves unsaid. The line is not shown: it may hold a password."""
+    if re.match("Unescaped|Invalid hex", message):
+        return f"; {_BACKSLASHES}"
+    if place := re.search(r"line (\d+), column (\d+)", message):
+        found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+        if not found.isascii():
+            return f"; found a {unicodedata.name(found, 'strange character').lower()}"
+    return "; text and timecodes need quotes" if message.startswith("Invalid value") else ""
 
 
 def gather_settings(base: Settings | str | PathLike[str] | None, /, **values: Any) -> Settings:

@@ -48,7 +48,7 @@ Areas = Annotated[tuple[Polygon, ...], BeforeValidator(parse_areas)]
 
 
 def _listed(value: Any) -> list[Any]:
-    if isinstance(value, Mapping) and "name" not in value:
+    if isinstance(value, Mapping) and not isinstance(value.get("name"), str):
         items: list[Any] = list(value.items())
     elif isinstance(value, str | Mapping) or not hasattr(value, "__iter__"):
         items = [] if value is None else [value]
@@ -94,7 +94,7 @@ def _named(kind: type[Any], item: Any, number: int) -> Any:
 
 def _numbers(value: Any) -> Any:
     if not isinstance(value, str):
-        return value
+        return value.tolist() if hasattr(value, "tolist") else value
     try:
         return [float(word) for word in value.replace(",", " ").split()]
     except ValueError:
