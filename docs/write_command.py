@@ -20,7 +20,7 @@ take, and [Outputs](outputs.md) the files that they write.
 | Exit status | Meaning |
 |---|---|
 | 0 | Done |
-| 1 | An input could not be read, or a result could not be written. Other inputs were still scanned |
+| 1 | An input could not be read, or a result written. Other inputs were still scanned |
 | 2 | An option or setting is wrong |
 | 130 | Interrupted with Ctrl-C |
 

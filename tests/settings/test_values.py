@@ -1,5 +1,6 @@
 import random
 from datetime import UTC, datetime, time, timedelta
+from inspect import isroutine
 
 import numpy as np
 import pytest
@@ -86,6 +87,7 @@ def test_spellings_of_an_ignored_area(ignore):
         ({"lines": "gate=1;2;3;4"}, "'1;2;3;4' is not a list of numbers"),
         ({"lines": [{"name": "a", "strat": [0, 0]}]}, "line #1: .* did you mean 'start'"),
         ({"lines": [{"name": "a", "start": [0, 0]}]}, "line #1 has no end"),
+        ({"lines": ["a=1,2,3,4", "a=4,3,2,1"]}, "the name 'a' is used 2 times"),
         ({"lines": 7}, "line #1 needs a name and its points"),
         ({"zones": "a=1,2,3"}, "zone 'a' needs pairs of numbers"),
         ({"zones": ["0,0,1,1"] * 1001}, "the limit is 1,000"),
@@ -95,6 +97,16 @@ def test_spellings_of_an_ignored_area(ignore):
 def test_a_wrong_setting_is_named(values, message):
     with pytest.raises(SettingsError, match=message):
         wm.Settings(**values)
+
+
+def test_no_group_hides_a_name_or_a_check_of_another():
+    names = [
+        name
+        for group in wm.Settings.__bases__
+        for name in (*group.model_fields, *vars(group))
+        if name in group.model_fields or isroutine(vars(group)[name])
+    ]
+    assert len(names) == len(set(names))
 
 
 def test_no_junk_escapes_as_another_error_or_shows_a_password():

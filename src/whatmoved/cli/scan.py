@@ -50,6 +50,8 @@ def scan(
                 say(f"warning: {outcome.source}: {warning}")
             if as_json:
                 print_json(summarise(outcome))
+    if settings.started_at and len(results) > 1:
+        say("warning: --started-at gave every input the same start; --join makes them consecutive")
     if results and not as_json:
         _print_tables(results, failures)
     if results:

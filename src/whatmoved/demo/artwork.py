@@ -36,7 +36,7 @@ class Canvas:
 
     @staticmethod
     def _points(coordinates: tuple[float, ...]) -> Image:
-        return np.rint(np.reshape(coordinates, (-1, 2)) * 2).astype(np.int32)
+        return np.array([round(value * 2) for value in coordinates], np.int32).reshape(-1, 2)
 
     @staticmethod
     def _ink(colour: str) -> tuple[int, ...]:

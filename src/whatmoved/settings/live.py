@@ -95,7 +95,7 @@ class LiveSettings(Section):
 
     @field_validator("cameras")
     @classmethod
-    def _names_differ(cls, cameras: tuple[Camera, ...]) -> tuple[Camera, ...]:
+    def _camera_names_differ(cls, cameras: tuple[Camera, ...]) -> tuple[Camera, ...]:
         # Names become folders, and some file systems ignore case.
         for name, uses in Counter(camera.name.casefold() for camera in cameras).most_common(1):
             if uses > 1:

@@ -62,7 +62,7 @@ def _listed(value: Any) -> list[Any]:
 def _named(kind: type[Any], item: Any, number: int) -> Any:
     word = kind.__name__.lower()
     match item:
-        case kind():  # type: ignore[misc]
+        case kind():
             return item
         case Mapping():
             names = [field.name for field in fields(kind)]

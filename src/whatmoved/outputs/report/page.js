@@ -5,7 +5,7 @@ const PAGE = 48;
 const STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 43200, 86400];
 const HEADINGS = { right: "#ffc83c", down: "#50e678", left: "#46beff", up: "#ff6ec8" };
 const ORDERS = {
-  "Earliest first": () => 0,
+  "In order": () => 0,
   "Longest first": (a, b) => b.duration - a.duration,
   "Largest first": (a, b) => b.size - a.size,
   "Most objects first": (a, b) => b.object_count - a.object_count,
@@ -170,7 +170,7 @@ function gallery(events, namesInputs) {
     const cards = shown.slice(first, first + PAGE).map((event, i) =>
       el("button.card", { onclick: () => enlarge(shown, first + i) }, picture(event),
         el("b", {}, when(event.input, event.start, true)), el("span.dim", {}, facts(event)),
-        namesInputs && el("span.dim", {}, event.input.source)));
+        namesInputs && el("span.dim.source", { title: event.input.source }, el("bdi", {}, event.input.source))));
     const turn = (by) => () => { draw(first + by); node.scrollIntoView(); };
     body.replaceChildren(el(events.length <= 4 ? "div.cards.few" : "div.cards", {}, cards), el("div.pager", {},
       shown.length > PAGE && el("button", { onclick: turn(-PAGE), disabled: !first }, "Previous"),
