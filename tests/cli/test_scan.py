@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 import shutil
@@ -5,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import redirect_stderr, redirect_stdout
 
 import pandas as pd
 import pytest
@@ -107,6 +109,18 @@ def test_a_batch_has_one_table_and_one_report(street, tmp_path, monkeypatch, cap
     assert not (tmp_path / "whatmoved-report.html").exists()
     assert (tmp_path / "report.html").read_text() == "mine"
     assert contents(tmp_path / "in") == inputs
+
+
+def test_the_report_is_written_even_if_nobody_reads_the_table(
+    street, tmp_path, monkeypatch, capsys
+):
+    def closed_pipe(result):
+        raise BrokenPipeError(errno.EPIPE, "Broken pipe")
+
+    monkeypatch.setattr("whatmoved.cli.results.print_result", closed_pipe)
+    with pytest.raises(SystemExit), redirect_stdout(sys.stdout), redirect_stderr(sys.stderr):
+        run_command(capsys, "scan", street, "--end", "1", "--report", "-o", tmp_path)
+    assert (tmp_path / "street" / "report.html").exists()
 
 
 @posix

@@ -20,7 +20,8 @@ def test_each_event_gets_the_frame_that_it_names_as_its_best(tmp_path, seed):
     for index in range(250):
         is_there ^= chance.random() < 0.25
         x, side = chance.randrange(20, 40), chance.randrange(4, 20)
-        found = wm.MovingObject(1, (x, 30, x + side, 30 + side), side**2, (x, 30), np.empty((0, 2)))
+        corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (side - 1) + (x, 30)
+        found = wm.MovingObject(1, (x, 30, x + side, 30 + side), side**2, (x, 30), corners)
         frame = np.full((64, 64), index, np.uint8)
         changed = chance.random() < 0.02
         moment = wm.Moment(

@@ -15,8 +15,10 @@ SQUARE = ((0, 0), (8, 0), (8, 6), (0, 6))
 
 @pytest.mark.parametrize(
     "spelling",
-    [90, "90", " 90.0 ", "1:30", "01:30.0", "0:01:30", "90s", "1m30s", "1.5 min", "0.025H"]
-    + [time(0, 1, 30), timedelta(seconds=90)],
+    [
+        *(90, "90", " 90.0 ", "1:30", "01:30.0", "0:01:30", "90s", "1m30s", "1.5 min", "0.025H"),
+        *(time(0, 1, 30), timedelta(seconds=90)),
+    ],
 )
 def test_spellings_of_a_time(spelling):
     assert wm.Settings(start=spelling).start == pytest.approx(90)
@@ -104,7 +106,7 @@ def test_no_group_hides_a_name_or_a_check_of_another():
         name
         for group in wm.Settings.__bases__
         for name in (*group.model_fields, *vars(group))
-        if name in group.model_fields or isroutine(vars(group)[name])
+        if name in group.model_fields or (isroutine(vars(group)[name]) and name[:2] != "__")
     ]
     assert len(names) == len(set(names))
 

@@ -52,9 +52,10 @@ def scan(
                 print_json(summarise(outcome))
     if settings.started_at and len(results) > 1:
         say("warning: --started-at gave every input the same start; --join makes them consecutive")
-    if results and not as_json:
-        _print_tables(results, failures)
-    if results:
+    try:
+        if results and not as_json:
+            _print_tables(results, failures)
+    finally:  # A reader that has left, as `head` does, must not cost the report.
         _write_overview(results, failures, settings)
     if failures:
         raise typer.Exit(1)
@@ -66,7 +67,7 @@ def _write_overview(
     """Write what covers the whole run, and say where everything is."""
     from whatmoved.outputs.overview import write_overview
 
-    if (output := settings.output_folder) is None:
+    if not results or (output := settings.output_folder) is None:
         return
     written = write_overview(results, failures, settings)
     is_single = len(results) + len(failures) == 1

@@ -147,6 +147,7 @@ function enlarge(events, index) {
     el("div.pager", {},
       el("button", { onclick: () => go(-1), disabled: index === 0 }, "Previous"),
       el("button", { onclick: () => go(1), disabled: index === events.length - 1 }, "Next"),
+      link(`thumbnails/${event.id}.jpg`, "Open the picture"),
       clip && link(clip.file, "Play the clip"),
       input.video && link(`annotated.mp4#t=${(event.start - input.start).toFixed(1)}`, "Play the annotated video"),
       el("button", { onclick: () => dialog.close() }, "Close")));

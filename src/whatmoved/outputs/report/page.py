@@ -22,7 +22,7 @@ from whatmoved.records.result import ScanResult
 SIGNATURE = '<meta name="generator" content="whatmoved">'
 
 PIXEL_BUDGET = 120e6
-"""Shared among the thumbnails, and again among the maps: each comes to about 20 MB of page."""
+"""Shared among the thumbnails, and again among the maps: each comes to at most about 50 MB."""
 
 _MIN_WIDTH = 160
 _MAX_BARS = 48
