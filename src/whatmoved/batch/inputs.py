@@ -103,7 +103,7 @@ def _in_order(files: list[Path], order_matters: bool) -> list[Path]:
 
 def _search_named(folder: Path, seen: set[str], join: bool) -> list[Input]:
     found = list(_search(folder, seen, join))
-    if found or next(_search(folder, set(), join), None):  # All may have been named before.
+    if found or any(_search(folder, set(), join)):  # All may have been named before.
         return found
     if names.image_sequence(folder)[0]:
         return [Input(folder)]

@@ -70,7 +70,7 @@ def main() -> None:
     os.dup2(2, 1)  # Whatever a library prints must stay out of the answers.
     parent = Parent(os.fdopen(os.dup(sys.stdin.fileno()), "rb"), answers)
     logger = logging.getLogger("whatmoved")
-    logger.addHandler(QueueHandler(parent))
+    logger.addHandler(QueueHandler(parent))  # type: ignore[arg-type]
     logger.setLevel(logging.INFO)
     while (request := parent.jobs.get()) is not None and not parent.gone.is_set():
         parent.put_nowait(attempt(*request, parent))

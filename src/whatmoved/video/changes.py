@@ -110,7 +110,7 @@ class ClockFinder:
             cv2.accumulateWeighted(self._recent, self._rate, 0.1)
             self._recent[:] = 0
             self._place()
-        return hits is not None and cv2.countNonZero(hits & self._outside) > 0
+        return hits is not None and bool((hits & self._outside).any())
 
     def _place(self) -> None:
         rows = len(self._rate)

@@ -38,7 +38,7 @@ class Decoder:
     """
 
     def __init__(
-        self, context: VideoCodecContext, *, in_decode_order: bool, threads: int = 0, **options: str
+        self, context: VideoCodecContext, *, in_decode_order: bool, threads: int = 0
     ) -> None:
         if not context.is_open:
             cores = threads or cv2.getNumThreads()
@@ -46,7 +46,7 @@ class Decoder:
                 "AUTO",
                 min(cores + (cores > 1), MAX_THREADS),
             )
-            context.options = {"max_pixels": str(MAX_PIXELS), **options}
+            context.options = {"max_pixels": str(MAX_PIXELS)}
             if context.name == "hevc":  # It conceals nothing, and hides its errors unless asked.
                 context.options["err_detect"] = "explode"
         self.context = context

@@ -119,4 +119,4 @@ class _Skimmer:
         for index in range(first.index + step, file.frame_count or 0, step):
             time = index / file.fps
             frame = next(file.decode(time, time + 0.5 / file.fps), None)
-            yield Look(time, frame and frame.picture, index)
+            yield Look(time, None if frame is None else frame.picture, index)

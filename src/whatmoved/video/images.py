@@ -45,7 +45,8 @@ def read_image(path: Path) -> VideoFrame:
         frame = [*context.decode(av.Packet(content)), *context.decode(None)][0]
     except (av.FFmpegError, IndexError):
         raise InputError(
-            f"{path.name} is damaged, of an unusual kind, or past the limit of {MAX_PIXELS:,} pixels"
+            f"{path.name} is damaged, of an unusual kind, "
+            f"or past the limit of {MAX_PIXELS:,} pixels"
         ) from None
     except OSError as error:
         raise InputError(f"{path.name} cannot be read: {error.strerror}") from None

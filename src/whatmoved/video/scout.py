@@ -42,20 +42,21 @@ class Look(NamedTuple):
     """A picture to compare, or none where only a full decoding will tell.
 
     Attributes:
-        index: The frame's number, if it is a keyframe.
+        number: The frame's number, if it is a keyframe.
     """
 
     time: float
     picture: Picture | None
-    index: int | None = None
+    number: int | None = None
 
 
 def scout(file: VideoFile, start: float, end: float, index: int) -> Generator[Look, None, None]:
     """Looks from the keyframe numbered `index` at `start`. Stop at the first that has changed."""
     with file.reader() as reader:
         # At a lower rate, the frames left might be a second apart.
-        options = {"skip_frame": "noref"} if file.fps >= 10 else {}
-        decoder = Decoder(reader.stream.codec_context, in_decode_order=False, **options)
+        context = reader.stream.codec_context
+        context.skip_frame = "NONREF" if file.fps >= 10 else "DEFAULT"
+        decoder = Decoder(context, in_decode_order=False)
         chooser = _Chooser(file, reader, start, end, index)
         looked, shape = -inf, None
         while not chooser.is_done:
