@@ -32,4 +32,5 @@ def from_solid(points: Image) -> Image:
     saturation = np.minimum(np.hypot(across, along) / (RADIUS * np.sqrt(value / 255)), 1)
     closeness = np.cos(np.arctan2(along, across) - _PRIMARIES)
     lack = closeness.max(axis=2, keepdims=True) - closeness
-    return cv2.convertScaleAbs(value * (1 - saturation * lack / lack.max(axis=2, keepdims=True)))
+    colour = value * (1 - saturation * lack / lack.max(axis=2, keepdims=True))
+    return np.asarray(cv2.convertScaleAbs(colour))
