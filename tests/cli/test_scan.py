@@ -139,7 +139,7 @@ def test_a_terminal_gets_a_progress_bar_and_a_pipe_only_results(street):
 
 @posix
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM"])
-def test_a_stopped_scan_says_so_and_leaves_no_file(street, tmp_path, stop):
+def test_a_stopped_scan_says_so_and_leaves_only_partial_tables(street, tmp_path, stop):
     slowed = (
         "import time, whatmoved.outputs.frames as f; f.Masks.add = lambda *_: time.sleep(1);"
         "import signal; signal.signal(signal.SIGINT, signal.default_int_handler);"
@@ -152,4 +152,7 @@ def test_a_stopped_scan_says_so_and_leaves_no_file(street, tmp_path, stop):
         time.sleep(0.2)
         scan.send_signal(getattr(signal, stop))
         assert scan.communicate()[1].splitlines()[-1:] == ["whatmoved: interrupted"]
-    assert (scan.returncode, list(tmp_path.iterdir())) == (130, [])
+    left = contents(tmp_path / "street" / "unfinished")
+    assert scan.returncode == 130
+    assert "events.csv.partial" in left
+    assert all(name.endswith((".csv.partial", ".jsonl.partial")) for name in left)

@@ -72,14 +72,15 @@ def test_tables_grow_during_the_scan_under_no_final_name(street, tmp_path):
 
 def test_an_interrupted_or_cancelled_scan_leaves_earlier_results(street, tmp_path):
     def interrupt(done, total):
-        if done > 1:
+        if done > 3:
             raise KeyboardInterrupt
 
     folder = wm.scan(street, output=tmp_path, end=1, video=True).folder
     before = contents(folder)
     with pytest.raises(KeyboardInterrupt):
-        wm.scan(street, output=tmp_path, video=True, progress=interrupt)
-    assert contents(folder) == before
+        wm.scan(street, output=tmp_path, video=True, lines=GATE, progress=interrupt)
+    assert contents(folder).items() >= before.items()
+    assert "gate,forward" in (folder / "unfinished" / "crossings.csv.partial").read_text()
 
     frames = count(1)
     result = wm.scan(street, output=tmp_path, video=True, cancel=lambda: next(frames) == 40)

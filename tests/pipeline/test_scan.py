@@ -83,6 +83,7 @@ def test_looking_ahead_or_an_empty_scene_finds_what_is_there_from_the_start(tmp_
         ({"ignore": "0,500,9,600"}, "ignored area #1 lies outside"),
         ({"background": "missing.png"}, "cannot read the background"),
         ({"background": __file__}, "is not an image"),
+        ({"join": True}, "use whatmoved.batch.scan_batch"),
         ({"zone": "door=0,0,9,9"}, "did you mean 'zones'"),
     ],
 )

@@ -17,9 +17,10 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 @contextmanager
 def open_text(path: Path, *, encoding: str = "utf-8") -> Iterator[TextIO]:
+    """Yield a file to write to. Ctrl-C leaves a table's rows so far in `NAME.partial`."""
     # A file's name may hold bytes that are no text; they are spelled out.
     with (
-        atomic_path(path) as partial,
+        atomic_path(path, keep_on_interrupt=path.suffix in (".csv", ".jsonl")) as partial,
         partial.open("w", encoding=encoding, errors="backslashreplace", newline="") as file,
     ):
         yield file

@@ -1,5 +1,6 @@
 """Each input's folder of results: choosing it, and replacing its content all at once."""
 
+import logging
 import os
 import shutil
 from collections import Counter
@@ -82,7 +83,10 @@ def drafting(folder: Path, source: Path) -> Iterator[Path]:
         draft.mkdir(parents=True)
         (folder / _OWNER).write_bytes(_key(source, folder.parent))
         yield draft
-    except BaseException as error:
+    except KeyboardInterrupt:
+        logging.getLogger("whatmoved").info("What was found so far is in %s", draft)
+        raise
+    except Exception as error:
         with suppress(OSError):
             _remove(draft)
             if [entry.name for entry in folder.iterdir()] == [_OWNER]:

@@ -3,12 +3,14 @@
 from os import PathLike
 from typing import Any
 
+from whatmoved.errors import SettingsError
 from whatmoved.outputs.folder import result_folders
 from whatmoved.outputs.overview import write_overview
 from whatmoved.pipeline.job import Cancel, Progress, scan_path
 from whatmoved.records.result import ScanResult
 from whatmoved.settings import Settings
 from whatmoved.settings.file import gather_settings
+from whatmoved.settings.scanning import BatchSettings
 
 
 def scan(
@@ -38,6 +40,8 @@ def scan(
         >>> result.counts
         {'gate': {'forward': 14, 'backward': 18}}
     """
+    if unused := sorted(options.keys() & BatchSettings.model_fields):
+        raise SettingsError(f"{unused[0]!r} is for many inputs: use whatmoved.batch.scan_batch")
     settings = gather_settings(config, **options)
     output = settings.output_folder
     folder = None if output is None else result_folders([source], output)[0]

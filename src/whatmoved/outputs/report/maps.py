@@ -86,6 +86,8 @@ class Maps:
         for track in happenings:
             if isinstance(track, Track):
                 path = track.path
+                if np.ptp(path, axis=0).max() < 8 * self._paths.unit:
+                    continue  # What never left its spot has no path to show.
                 across, down = path[-1] - path[0]
                 colour = _HEADINGS[round(math.atan2(down, across) / (math.pi / 2)) % 4]
                 self._paths.stroke(path, colour, 1.5)
