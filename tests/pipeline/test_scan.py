@@ -151,3 +151,10 @@ def test_watch_refuses_wrong_keywords_at_the_call(street):
         wm.watch(street, metod="gmm")
     with pytest.raises(SettingsError, match="takes no 'clips'"):
         wm.watch(street, clips=True)
+
+
+def test_a_moved_camera_is_a_warning_and_no_event(tmp_path):
+    video = write_video(tmp_path / "moved.mp4", [*scene(4), *scene(3, seed=1)])
+    result = wm.scan(video, look_ahead=False)
+    assert result.events == []
+    assert [warning[:34] for warning in result.warnings] == ["the whole scene changed at 0:00:04"]

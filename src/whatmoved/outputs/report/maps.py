@@ -76,10 +76,10 @@ class Maps:
             self._levels = [max(self._levels[i : i + 2]) for i in range(0, len(self._levels), 2)]
             self._step *= 2
         index = int(time / self._step)
-        # Between frames that lie far apart, the earlier one still shows.
-        held = self._levels[-1] if 0 < len(self._levels) * self._step > time - 2 else 0
-        if index >= len(self._levels):
-            self._levels += [held] * (index - len(self._levels)) + [0]
+        if (skipped := index - len(self._levels)) >= 0:
+            # At a low frame rate the earlier frame still shows; a longer pause is a gap.
+            held = self._levels[-1] if 0 < skipped * self._step < 2 else 0
+            self._levels += [held] * skipped + [0]
         self._levels[index] = max(self._levels[index], objects)
 
     def _draw_paths(self, happenings: Sequence[Happening]) -> None:
