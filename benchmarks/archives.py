@@ -31,7 +31,7 @@ FPS = 25
 STILL_PIECES = 10
 DECODE = """import av, sys
 container = av.open(sys.argv[1])
-container.streams.video[0].thread_type = "AUTO"
+container.streams.video[0].codec_context.thread_type = "AUTO"
 for frame in container.decode(video=0): pass"""
 
 

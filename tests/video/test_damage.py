@@ -172,3 +172,20 @@ def test_a_name_with_a_pattern_reads_no_other_images(tmp_path):
     for name in ("%d.jpg", "1.jpg", "2.jpg"):
         write_video(tmp_path / name, FRAMES[:1], codec="mjpeg", pix_fmt="yuvj420p", form="mjpeg")
     assert len(read(tmp_path / "%d.jpg")[0]) == 1
+
+
+def test_damage_that_never_lets_up_is_scanned_through(tmp_path):
+    path = write_video(tmp_path / "a.avi", FRAMES, codec="mpeg4", gop=1000)
+    for position, size, *_ in video_packets(path)[25::2]:
+        overwrite(path, position + size // 2, size // 2)
+    frames, warnings = read(path)
+    assert len(frames) > 130 and "damaged from 1.00 s" in warnings[0]
+
+
+def test_packets_that_give_no_frames_are_not_taken_for_the_end(tmp_path):
+    path = write_video(tmp_path / "a.avi", FRAMES, options={"bf": "0"}, gop=1000)
+    content = bytearray(path.read_bytes())
+    for position, *_ in video_packets(path)[195:]:
+        content[content.index(b"\0\0\1", position) + 3] = 0x1F  # A kind of unit that is ignored.
+    path.write_bytes(content)
+    assert "7.76 s; the rest was not scanned" in read(path)[1][0]

@@ -34,7 +34,7 @@ class Decoder:
         threads: Cores to use; by default OpenCV's number, which the kernels follow too.
 
     Attributes:
-        unplaced_errors: Packets have failed since the last frame came out.
+        unplaced_errors: Packets have failed or vanished since the last frame came out.
     """
 
     def __init__(
@@ -84,6 +84,8 @@ class Decoder:
                 )
                 self.unplaced_errors, since_error = False, since_error + 1
                 yield Decoded(frame, stamp, damaged, missing)
+        # A few packets give no frame by design, such as second fields.
+        self.unplaced_errors |= len(pending) > 2
         self.context.flush_buffers()
 
     def _place(self, frame: VideoFrame, pending: list[int], latest: Packet) -> tuple[int, int]:

@@ -26,7 +26,14 @@ SLACK = 1e-6
 
 
 class VideoFile(Recording):
-    """Any video that FFmpeg can decode. Each reading opens the file anew."""
+    """Any video that FFmpeg can decode. Each reading opens the file anew.
+
+    Attributes:
+        tick: Seconds in a unit of its timestamps.
+        origin: The timestamp at which time starts.
+        layout: The first frame's stored size and format.
+        can_copy: Its packets have the timestamps that another container would need.
+    """
 
     def __init__(self, path: Path, *, fps: float | None = None) -> None:
         super().__init__(path)
@@ -41,7 +48,7 @@ class VideoFile(Recording):
             self.format = container.format.name
             self.has_sound = sound_stream(container) is not None
             self._probe(PacketReader(container, stream, self.fps, self.warn, []))
-            self.promised = header.promised_length(container, stream)
+            self._promised = header.promised_length(container, stream)
             self._stated = header.duration(container, stream)
             self.duration = self._stated or self._estimate_duration()
             self.frame_count = stream.frames or round((self.duration or 0) * self.fps) or None
@@ -111,7 +118,7 @@ class VideoFile(Recording):
                 if time >= start - SLACK:
                     yield frame
             else:
-                self.check_ending(reader, time)
+                self._check_ending(reader, time)
             for stamp in reader.clock.jumps:
                 self.warn(f"the clock jumps at {clock(self.time_of(stamp))}; times carry on")
 
@@ -136,18 +143,16 @@ class VideoFile(Recording):
             yield Frame(self.pictures(frame), time, index, gaps.take_jump() or changed)
         gaps.finish(failed=decoder.unplaced_errors)
 
-    def check_ending(self, reader: PacketReader, last: float | None) -> None:
+    def _check_ending(self, reader: PacketReader, last: float | None) -> None:
         """Demuxers take much damage for the end of the file, so check that it really was."""
         if last is None:
             return
-        promised, seen = self.promised, last
+        promised, seen = self._promised, last
         if promised is None and not reader.may_jump:
             promised, seen = self._stated, max(last, reader.reached - self.origin * self.tick)
         index_bytes = 16_384 + 100 * (self.frame_count or 0) * (not reader.may_jump)
-        unread = self.bytes - reader.furthest
-        if promised is not None and promised - seen > max(
-            MIN_PAUSE, 3 / self.fps, 2 * reader.last_length
-        ):
+        unread, slack = self.bytes - reader.furthest, max(3 / self.fps, 2 * reader.last_length)
+        if promised is not None and promised - seen > max(slack, MIN_PAUSE):
             self.warn(f"cut off: the frames end at {clock(last)} of {clock(promised)}")
         elif self.format == "mpegts" and all(self.bytes % size for size in TS_PACKET_SIZES):
             self.warn(f"cut off: the frames end at {clock(last)}")

@@ -9,6 +9,8 @@ MAX_WAIT = 2.0
 """Seconds of damaged picture that may be passed over while waiting for a keyframe."""
 
 MIN_WAIT = 0.2
+"""Seconds of sound frames after which damage is taken to be over."""
+
 MIN_PAUSE = 0.5
 """A longer step between frames is a gap, if it is also several times the recent steps.
 At a steady rate, a shorter one is too."""
@@ -35,22 +37,24 @@ class GapKeeper:
         self._keyframes = deque([-inf, -inf], maxlen=2)
         self._damaged_at: float | None = None
         self._short_gap: float | None = None
-        self._wait_until = -inf
-        self._was_damaged = self._scarred = self._jumped = False
+        self._wait_until = self._last_damage = -inf
+        self._scarred = self._jumped = False
 
     def admit(self, time: float, *, keyframe: bool, damaged: bool) -> bool:
         """Whether this frame should be scanned."""
+        due = time if self._previous is None else self._previous + self._steps[-1]
         paused = self._note_step(time)
-        if damaged and (paused or not self._was_damaged) and self._damaged_at is None:
-            self._damaged_at, self._scarred = time, True
-            self._wait_until = time + (MAX_WAIT if self._keyframe_is_due(time) else MIN_WAIT)
-        self._was_damaged = damaged
+        if damaged:
+            # Where damage never lets up, scanning a poor picture beats scanning none.
+            if self._damaged_at is None and (paused or time - self._last_damage > MIN_WAIT):
+                self._damaged_at, self._scarred = time if paused else min(time, due), True
+                self._wait_until = time + MAX_WAIT * self._keyframe_is_due(time)
+            self._wait_until, self._last_damage = max(self._wait_until, time + MIN_WAIT), time
         if keyframe and time > self._keyframes[1]:
             self._keyframes.append(time)
         healed = keyframe and not damaged
         if self._damaged_at is not None:
-            limit = self._damaged_at + MAX_WAIT if damaged else self._wait_until
-            if time < limit and not healed:
+            if time < min(self._wait_until, self._damaged_at + MAX_WAIT) and not healed:
                 return False
             self._warn(f"damaged from {clock(self._damaged_at)} to {clock(time)}; not scanned")
             self._damaged_at, self._jumped = None, True

@@ -124,7 +124,9 @@ class PacketReader:
             if first is not None and first.is_keyframe and first.pts <= start:
                 break
         entries, self.skipped = self.stream.index_entries, None
-        if first is not None and first.dts is not None and len(entries) == self.stream.frames > 0:
+        # AVI's header also counts the frames that a camera dropped.
+        lists_all = len(entries) == self.stream.frames or self.container.format.name == "avi"
+        if first is not None and first.dts is not None and lists_all and len(entries):
             position = entries.search_timestamp(first.dts, any_frame=True)
             hidden = sum(entries[i].is_discard for i in range(min(position, 600)))
             self.skipped = max(position - hidden, 0)

@@ -52,6 +52,7 @@ def sample_frames(
         wanted = set(spread(inside, max(count // len(runs), 1)))
         for frame, stamp, damaged, _ in decoder.decode(run):
             if stamp in wanted and not damaged:
+                wanted.remove(stamp)
                 yield frame
 
 
