@@ -2,12 +2,22 @@
 
 import json
 import threading
+import time
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
+from itertools import cycle, takewhile
 from typing import NamedTuple
 
-from tests.support.streams import PATIENCE, until
+import cv2
+import numpy as np
+
+from tests.support.streams import PATIENCE, http_server, until
+from whatmoved import Event, Track, scan
+from whatmoved.outputs.folder import SUMMARY
+from whatmoved.outputs.summary import to_stored
+from whatmoved.outputs.tables import open_table
 from whatmoved.settings.file import gather_settings
+from whatmoved.video import open_source
 from whatmoved.web.server import Listener, make_server
 from whatmoved.web.workspace import open_workspace
 
@@ -79,3 +89,49 @@ def chromium(program):
     expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+
+
+GATE = {"name": "gate", "start": [80, 0], "end": [80, 120]}
+
+
+@contextmanager
+def camera(frames, fps=15):
+    """Yield the `HOST:PORT` of an MJPEG camera that loops over frames, and a switch for it."""
+    pictures = [cv2.imencode(".jpg", frame)[1].tobytes() for frame in frames]
+    head = b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n"
+    on = threading.Event()
+    on.set()
+
+    def handle(request):
+        request.send_response(200 if on.is_set() else 503)
+        request.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
+        request.end_headers()
+        for picture in takewhile(lambda _: on.is_set(), cycle(pictures)):
+            request.wfile.write(head % len(picture) + picture + b"\r\n")
+            time.sleep(1 / fps)
+
+    with http_server(handle) as place:
+        try:
+            yield place, on
+        finally:
+            on.clear()
+
+
+def busy_results(video, folder, events):
+    """Results for `video` that hold this many events, spread evenly, each with one track."""
+    result = scan(video, output=folder, end=0.5)
+    with open_source(video) as source:
+        result.end, (width, height) = source.duration, source.size
+    step = result.end / events
+    with open_table(result.folder, Track, result) as write:
+        result.events = []
+        for number in range(1, events + 1):
+            times = (number - 1 + np.linspace(0, 0.1 + number % 7 / 10, 20)) * step
+            side = height // 12 * (1 + number % 5)
+            lefts = np.linspace(0, width - side, 20).astype(int).tolist()
+            boxes = [(left, height // 2, left + side, height // 2 + side) for left in lefts]
+            write(Track(number, times, np.array(boxes), (side, side), width))
+            best = {"best_time": times[10], "best_boxes": (boxes[10],)}
+            result.events.append(Event(number, times[0], times[-1], None, (number,), 1, **best))
+    (result.folder / SUMMARY).write_text(json.dumps(to_stored(result)))
+    return result.folder

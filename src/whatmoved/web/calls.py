@@ -103,7 +103,7 @@ def cancel_scan(call: Call) -> Json:
 
 
 def review(call: Call) -> Json:
-    return reviewing.overview(call.workspace.entries)
+    return reviewing.overview(call.workspace.entries, call.workspace.settings)
 
 
 def tracks(call: Call) -> list[Json]:

@@ -12,6 +12,7 @@ from whatmoved.outputs.files import encode_image
 from whatmoved.outputs.report.thumbnails import WIDTH, thumbnail_path
 from whatmoved.records.activity import Event
 from whatmoved.records.result import ScanResult
+from whatmoved.settings import Settings
 from whatmoved.settings.times import timecode
 from whatmoved.web.downloads import TABLES
 from whatmoved.web.editing import editable
@@ -21,7 +22,7 @@ from whatmoved.web.findings import Findings
 from whatmoved.web.glimpses import Json
 
 
-def overview(entries: Sequence[Entry]) -> Json:
+def overview(entries: Sequence[Entry], settings: Settings) -> Json:
     """Every scanned input with its events. One whose results are damaged costs only itself."""
     parts, results, warnings = [], [], []
     for entry in entries:
@@ -36,7 +37,15 @@ def overview(entries: Sequence[Entry]) -> Json:
         warnings += warnings_of(entry, findings.result)
     if parts and (left := sum(entry.findings is None for entry in entries)):
         warnings.append(f"{left} of the {len(entries)} inputs have no results")
-    return {"parts": parts, "warnings": warnings, "tables": TABLES, **totals(results)}
+    now = editable(settings)
+    stale = any(part["settings"] | {"ignore_names": now["ignore_names"]} != now for part in parts)
+    return {
+        "parts": parts,
+        "warnings": warnings,
+        "stale": stale,
+        "tables": TABLES,
+        **totals(results),
+    }
 
 
 def warnings_of(entry: Entry, result: ScanResult) -> list[str]:

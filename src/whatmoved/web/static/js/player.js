@@ -10,6 +10,7 @@ export class Player {
   playing = false;
   #rate = 1;
   #loading = new Newest();
+  #preparing = new AbortController();
   #input;
   #tracks;
   #piece;
@@ -42,6 +43,8 @@ export class Player {
       return this.play(playing);
     }
     this.#release();
+    this.#preparing.abort();
+    this.#preparing = new AbortController();
     try {
       await this.stage.during("Preparing the video…", () => this.#load(time, signal));
     } catch {
@@ -70,13 +73,18 @@ export class Player {
     paint(this.stage);
   }
 
-  #ask(time, signal) {
-    const encode = this.#unplayable.has(this.#input);
-    return ask(`inputs/${this.#input}/playback?time=${time}&encode=${encode}`, { signal });
+  /** Have the server get ready for a moment that will be wanted soon. */
+  prepare(input, time) {
+    this.#ask(input, time, this.#preparing.signal).catch(() => {});
+  }
+
+  #ask(input, time, signal) {
+    const encode = this.#unplayable.has(input);
+    return ask(`inputs/${input}/playback?time=${time}&encode=${encode}`, { signal });
   }
 
   async #load(time, signal) {
-    const piece = await this.#ask(time, signal);
+    const piece = await this.#ask(this.#input, time, signal);
     const video = el("video", { playsinline: "", preload: "auto", src: piece.url });
     Object.assign(video, { muted: true, currentTime: Math.max(time - piece.start, 0), playbackRate: this.#rate });
     const loaded = await new Promise((done) => {
@@ -90,7 +98,7 @@ export class Player {
       throw new Error("This browser cannot play H.264 video.");
     }
     this.#adopt(video, piece);
-    if (piece.end < this.until && !piece.last) this.#ask(piece.end).catch(() => {});
+    if (piece.end < this.until && !piece.last) this.prepare(this.#input, piece.end);
   }
 
   /** Ask for this input re-encoded from now on. False if that has been tried. */

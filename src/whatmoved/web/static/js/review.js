@@ -13,7 +13,7 @@ import { Timeline } from "./timeline.js";
 const LEAD = 0.5;
 const stage = new Stage($("review-stage"));
 const player = new Player(stage, { onchange: showTransport, onend: () => $("advance").checked && skip(1) });
-const gallery = new Gallery($("review-events"), { width: 150, onpick: choose });
+const gallery = new Gallery($("review-events"), { width: 150, onpick: pick });
 const timeline = new Timeline($("timeline"), { onpick: chooseNearest, onzoom: zoom });
 const loading = new Newest();
 let [parts, events, whole] = [[], [], [0, 1]];
@@ -63,7 +63,7 @@ function layOut(scanned) {
   events = parts.flatMap((part) => part.events.map((event) => ({ ...event, part, at: part.shift + event.start })));
 }
 
-function showTotals({ counts, zones, tables, warnings }) {
+function showTotals({ counts, zones, tables, warnings, stale }) {
   const refill = (select, options) => {
     const { value } = select;
     select.replaceChildren(...options);
@@ -72,6 +72,7 @@ function showTotals({ counts, zones, tables, warnings }) {
   showCounts($("review-counts"), { counts, zones }, parts[0].shapes);
   refill($("table"), tables.map((name) => new Option(name, name)));
   refill($("filter-zone"), [new Option("All", ""), ...zones.map(([name]) => new Option(name, name))]);
+  $("review-stale").hidden = !stale;
   $("zone-filter").hidden = !zones.length;
   $("review-warnings").hidden = !warnings.length;
   $("review-warnings").firstChild.textContent = plural(warnings.length, "warning");
@@ -100,9 +101,11 @@ function filter() {
   showSteps();
 }
 
-function choose(event, { playing = true, time } = {}) {
+const leadIn = ({ start, part }) => Math.max(start - LEAD, part.start);
+
+async function choose(event, { playing = true, time } = {}) {
   const { part, input, id } = event;
-  const [from, until] = [Math.max(event.start - LEAD, part.start), Math.min(event.end + LEAD, part.end)];
+  const [from, until] = [leadIn(event), Math.min(event.end + LEAD, part.end)];
   const poster = `inputs/${input}/events/${id}/thumbnail`;
   current = event;
   gallery.select(event);
@@ -110,7 +113,14 @@ function choose(event, { playing = true, time } = {}) {
   stage.showShapes(part.shapes);
   Object.assign($("position"), { min: from, max: until });
   showSteps();
-  player.open(input, time ?? from, { until, playing, poster });
+  await player.open(input, time ?? from, { until, playing, poster });
+  const next = current === event && neighbour(1);
+  if (next) player.prepare(next.input, leadIn(next));
+}
+
+function pick(event) {
+  choose(event);
+  stage.root.scrollIntoView({ block: "nearest", behavior: "smooth" });
 }
 
 function chooseNearest(place) {

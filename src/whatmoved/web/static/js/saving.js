@@ -1,6 +1,6 @@
 // The card that saves the settings and shows the matching command.
 import { sleep } from "./api.js";
-import { $, badge } from "./dom.js";
+import { $, badge, el } from "./dom.js";
 import { draft } from "./draft.js";
 
 function show() {
@@ -12,7 +12,8 @@ function show() {
   $("save-note").textContent = beside ? `${beside} is left as it is. To edit it, start with --config.` : "";
   $("save-note").hidden = !beside;
   $("command-label").textContent = saved ? "The same from the command line:" : "Once saved, from the command line:";
-  $("command").textContent = command;
+  // Whole words wrap, so that no line ends in half of an option.
+  $("command").replaceChildren(...command.split(/( )/).map((word) => (word === " " ? word : el("span", {}, word))));
 }
 
 async function copy() {

@@ -3,6 +3,7 @@ import { svg } from "./dom.js";
 import { clamp } from "./format.js";
 
 const ARROW = 30;
+const ruler = document.createElement("canvas").getContext("2d");
 
 /** The unit vector along which a crossing of a line counts as forward. */
 export function forwardOf([[x1, y1], [x2, y2]]) {
@@ -37,11 +38,17 @@ function arrow(points, pictureWidth) {
   return `M${x},${y}L${at(length, 0)}M${at(length - head, head)}L${at(length, 0)}L${at(length - head, -head)}`;
 }
 
-function label(name, points, [width, height]) {
-  const [x, y] = points.reduce((top, point) => (point[1] + point[0] / 9 < top[1] + top[0] / 9 ? point : top));
-  const onRight = x > width - 8 * name.length - 16;
-  const at = { x: clamp(x + (onRight ? -9 : 9), 6, width - 6), y: y < 26 ? Math.max(y, 0) + 18 : Math.min(y, height) - 9 };
-  return svg("text", { ...at, "text-anchor": onRight ? "end" : "start" }, name);
+/** The name on a plate by the topmost point, kept inside the picture. */
+function label(name, points, [right, bottom]) {
+  if (!name) return null;
+  const [topX, topY] = points.reduce((top, point) => (point[1] + point[0] / 9 < top[1] + top[0] / 9 ? point : top));
+  const size = right < 480 ? 10 : 12;
+  ruler.font = `600 ${size}px ${getComputedStyle(document.body).fontFamily}`;
+  const [width, height] = [ruler.measureText(name).width + size, size * 1.6];
+  const x = clamp(topX - 1, 0, Math.max(right - width, 0));
+  const y = clamp(topY > height + 7 ? topY - height - 7 : topY + 8, 0, bottom - height);
+  const text = svg("text", { x: x + size / 2, y: y + size * 1.15, "font-size": size }, name);
+  return svg("g", { class: "label" }, svg("rect", { x, y, width, height, rx: 5 }), text);
 }
 
 function drawHandles(points, between) {

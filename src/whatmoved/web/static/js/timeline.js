@@ -50,7 +50,7 @@ export class Timeline {
     for (const [levels, name] of [[all, "edge"], [kept, "accent"]]) {
       context.fillStyle = colour(name);
       levels.forEach((level, bar) => {
-        if (level) context.fillRect(bar * BAR, floor, BAR - 1, -Math.max((level / most) * (floor - 4), 4));
+        if (level) context.fillRect(bar * BAR, floor, BAR - 1, -Math.max(Math.sqrt(level / most) * (floor - 4), 4));
       });
     }
     context.fillStyle = colour("line");
