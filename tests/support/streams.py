@@ -1,17 +1,53 @@
 """Real servers on loopback, and cameras that publish packets encoded beforehand."""
 
+import json
 import socket
 import subprocess
+import sys
 import threading
 import time
 from contextlib import contextmanager, suppress
 from fractions import Fraction
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
+from types import SimpleNamespace
 
 import av
+import cv2
+
+from tests.support.videos import backdrop, scene, write_video
 
 PATIENCE = 60
+PASSWORD = "hun@ter#2$"
+
+
+def camera_footage(folder):
+    def encode(name, frames):
+        options = {"bf": "0", "x264-params": "repeat-headers=1"}
+        path = folder / f"{name}.mp4"
+        return write_video(path, frames, fps=20, gop=10, options=options, audio="aac")
+
+    return SimpleNamespace(
+        still=encode("still", scene(0.5, fps=20)),
+        busy=encode("busy", scene(1.5, fps=20, moving=[(0, 1.5)])),
+        larger=encode("larger", [cv2.resize(backdrop(), (320, 240))] * 10),
+    )
+
+
+class Collector(list):
+    """Gathers what an iterator yields, on a thread."""
+
+    def __init__(self, items):
+        self.thread = threading.Thread(target=self._run, args=(items,), daemon=True)
+        self.thread.start()
+
+    def _run(self, items):
+        for item in items:
+            self.append(item)
+
+    def more(self, number):
+        wanted = len(self) + number
+        until(lambda: len(self) >= wanted, f"{number} more")
 
 
 def until(condition, what="the condition"):
@@ -46,7 +82,7 @@ def _server(command, port, folder):
 
 
 @contextmanager
-def mediamtx(program, folder, password="secret"):
+def mediamtx(program, folder, password=PASSWORD):
     """Yield `127.0.0.1:PORT` of an RTSP server. Paths under `private` are read by `admin` only."""
     port, config = free_port(), folder / "mediamtx.yml"
     config.write_text(f"""
@@ -175,3 +211,69 @@ def send_mjpeg(request, jpeg, *, frames=None, fps=10):
     for _ in count() if frames is None else range(frames):
         request.wfile.write(head + jpeg + b"\r\n")
         time.sleep(1 / fps)
+
+
+@contextmanager
+def subscribe(port):
+    """Yield a list that grows by `(topic, text)` for all that a broker sends."""
+    from paho.mqtt.client import CallbackAPIVersion, Client
+
+    messages, client = [], Client(CallbackAPIVersion.VERSION2)
+    client.on_message = lambda _, __, got: messages.append((got.topic, got.payload.decode()))
+    client.connect("127.0.0.1", port)
+    client.loop_start()
+    try:
+        client.subscribe("#")
+        client.publish("ready", "")  # It comes back after all that is retained.
+        until(lambda: ("ready", "") in messages, "the subscription")
+        messages.remove(("ready", ""))
+        yield messages
+    finally:
+        client.disconnect()
+        client.loop_stop()
+
+
+def retained(port):
+    with subscribe(port) as messages:
+        return dict(messages)
+
+
+class Watching(Collector):
+    """A running `whatmoved watch`, as the list of lines that it has printed."""
+
+    def __init__(self, folder, *arguments, stdin=subprocess.DEVNULL):
+        self._errors = folder / "errors.txt"
+        command = [sys.executable, "-m", "whatmoved", "watch", *map(str, arguments)]
+        with self._errors.open("wb") as errors:
+            self.process = subprocess.Popen(
+                command, cwd=folder, stdin=stdin, stdout=subprocess.PIPE, stderr=errors
+            )
+        super().__init__(json.loads(line) | {"seen": time.time()} for line in self.process.stdout)
+
+    @property
+    def errors(self):
+        return self._errors.read_text()
+
+    def of(self, kind, **fields):
+        return [line for line in self if line.items() >= (fields | {"kind": kind}).items()]
+
+    def first(self, kind, **fields):
+        """Wait for such a line."""
+        until(lambda: self.of(kind, **fields) or not self.thread.is_alive(), kind)
+        assert self.of(kind, **fields), self.errors
+        return self.of(kind, **fields)[0]
+
+    def finish(self, signal=None):
+        """Wait for the end, and return the exit status."""
+        if signal:
+            self.process.send_signal(signal)
+        self.thread.join(PATIENCE)
+        return self.process.wait(PATIENCE)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self.process.kill()
+        self.finish()
+        self.process.stdout.close()

@@ -42,10 +42,13 @@ class Playback:
         context = reel.video.codec_context
         threads = min(4, 1 + context.width * context.height // PIXELS_PER_THREAD)
         decoder = Decoder(context, in_decode_order=reel.in_decode_order, threads=threads)
-        shape = None
+        shape, is_sized = None, bool(context.width)
         while not self._stopped.is_set() and (first := self._next_keyframe(reel)):
             gaps = GapKeeper(1.0, self._warn)  # A slow rate, until the real one has shown itself.
             for frame, stamp, damaged, _ in decoder.decode(self._run_from(first, reel)):
+                if not is_sized:
+                    is_sized = True
+                    reel.note_size()
                 self._index += 1
                 self._time = round(max(float(stamp * TIME_BASE), self._time + MIN_STEP, 0.0), 6)
                 if not gaps.admit(self._time, keyframe=frame.key_frame, damaged=damaged):

@@ -151,7 +151,10 @@ class Receiver:
             reader = PacketReader(container, video, self.fps, self._warn, self._landmarks)
             return reader.read(audio=sound_stream(container))
         # An address can also lead to a file, which must be read once and whole.
-        self._is_finite = (container.size or 0) > 0 and bool(header.duration(container, video))
+        has_end = (container.size or 0) > 0
+        if has_end and container.format.name.startswith(("image2", "jpeg_pipe", "png_pipe")):
+            raise InputError("this address gives one picture; use that of the camera's stream")
+        self._is_finite = has_end and bool(header.duration(container, video))
         unstamped = is_raw(container) or container.format.name == "mpjpeg"
         unstamped |= isinstance(self.inlet, Webcam)
         self.clock.connect(self.fps, stamped=not unstamped, trusted=self._is_finite)

@@ -85,6 +85,10 @@ class Reel:
         self._newest: Entry | None = None
         self._keep, self._can_wait, self._has_waited = keep, can_wait, False
 
+    def note_size(self) -> None:
+        """Copy the decoder's findings to `video`: a stream joined midway has no size at first."""
+        self.video.container.start_encoding()  # type: ignore[attr-defined]
+
     def put(self, entry: Entry) -> None:
         with self.changed:
             if entry.is_video and entry.packet.is_keyframe:

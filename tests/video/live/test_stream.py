@@ -1,0 +1,230 @@
+import time
+import traceback
+from base64 import b64encode
+from datetime import UTC, datetime
+from itertools import islice, pairwise
+from urllib.parse import parse_qs, urlsplit
+
+import av.logging
+import cv2
+import pytest
+
+import whatmoved as wm
+from tests.support.streams import (
+    PASSWORD,
+    Collector,
+    Publisher,
+    free_port,
+    http_server,
+    send_mjpeg,
+    until,
+)
+from tests.support.videos import SIZE, backdrop, scene, write_video
+from whatmoved.errors import InputError, SettingsError
+from whatmoved.video.live import LiveStream, inlets, open_live
+
+JPEG = cv2.imencode(".jpg", backdrop())[1].tobytes()
+
+
+def connection_notices(stream):
+    kinds = []
+    stream.on_notice = lambda notice: notice.kind != "dropped" and kinds.append(notice.kind)
+    return kinds
+
+
+def test_a_camera_leaves_and_comes_back_at_another_size(rtsp_server, footage):
+    url = f"rtsp://{rtsp_server}/cam-leaves"
+    with Publisher(url, footage.still):
+        stream = open_live(url)
+        notices, frames = connection_notices(stream), Collector(stream.frames())
+        frames.more(5)
+    with stream:
+        until(lambda: notices)
+        before = len(frames)
+        assert not stream.connected
+        until(lambda: "no stream" in stream._receiver.cause, "a refused attempt")
+        with Publisher(url, footage.larger):
+            frames.more(5)
+            assert (notices, stream.connected) == (["lost", "back"], True)
+            stream.stop()
+    assert frames[before].after_gap
+    assert {frame.picture.array().shape for frame in frames} == {(SIZE[1], SIZE[0], 3)}
+    assert all(a.time < b.time and a.index < b.index for a, b in pairwise(frames))
+    assert any("changes to 320×240" in warning for warning in stream.warnings)
+    until(lambda: not frames.thread.is_alive() and not stream._receiver.thread.is_alive())
+
+
+def test_a_stall_is_one_loss(rtsp_server, footage):
+    url = f"rtsp://{rtsp_server}/cam-stalls"
+    with Publisher(url, footage.still) as camera, open_live(url, timeout=2, wait=60) as stream:
+        notices, frames = connection_notices(stream), Collector(stream.frames())
+        frames.more(3)
+        camera.flowing.clear()
+        until(lambda: notices)
+        camera.flowing.set()
+        frames.more(3)
+        assert notices == ["lost", "back"]
+
+
+def test_watch_raises_no_event_for_a_break_and_finds_what_follows(rtsp_server, footage):
+    url, happenings = f"rtsp://{rtsp_server}/cam-library", []
+    with Publisher(url, footage.still):
+        watching = wm.watch(url, on_happening=happenings.append)
+        assert len(list(islice(watching, 20))) == 20
+    with Publisher(url, footage.larger):
+        list(islice(watching, 30))
+    assert happenings == []
+    with Publisher(url, footage.still) as camera:
+        list(islice(watching, 20))
+        assert happenings == []
+        camera.file = footage.busy
+        until(lambda: next(watching) and "event_started" in [each.kind for each in happenings])
+    watching.close()
+
+
+def test_attempts_back_off_and_tell_of_one_loss(monkeypatch):
+    requests, pauses = [], []
+
+    def camera(request):
+        requests.append(request)
+        send_mjpeg(request, JPEG) if len(requests) > 8 else request.send_error(503)
+
+    def pause(seconds):
+        pauses.append(seconds)
+        until(lambda: notices)
+
+    with http_server(camera) as server:
+        stream = LiveStream(f"http://{server}/video", wait=60)
+        monkeypatch.setattr(stream._receiver.stopped, "wait", pause)
+        notices = connection_notices(stream)
+        with stream.open():
+            assert notices == ["lost", "back"]
+            assert pauses == [0.25, 0.5, 1, 2, 4, 8, 8, 8]
+
+
+def test_mjpeg_is_timed_by_its_arrival_and_not_by_ffmpegs_guess():
+    before = datetime.now(UTC)
+    with (
+        http_server(lambda request: send_mjpeg(request, JPEG, fps=5)) as server,
+        open_live(f"http://{server}/video") as stream,
+    ):
+        *_, last = islice(stream.frames(), 8)
+    assert last.time > 2 * last.index / 25
+    assert before <= stream.started_at <= datetime.now(UTC)
+
+
+def test_a_slow_reader_gets_recent_frames_and_the_rest_are_counted(rtsp_server, footage):
+    url = f"rtsp://{rtsp_server}/cam-slow"
+    with Publisher(url, footage.still), open_live(url) as stream:
+        notices = []
+        stream.on_notice = notices.append
+        for given, frame in enumerate(stream.frames(), 1):
+            assert given + stream.dropped == frame.index + 1
+            assert not frame.after_gap, "a detector would take each frame for a new start"
+            assert given < 200
+            if stream.dropped > 40:
+                break
+            time.sleep(0.25)
+    assert [notice.kind for notice in notices] == ["dropped"]
+
+
+@pytest.fixture
+def everything_logged(caplog, capfd):
+    caplog.set_level(1)
+    av.logging.set_level(av.logging.TRACE)
+    yield lambda: caplog.text + "".join(capfd.readouterr())
+    av.logging.set_level(None)
+
+
+def test_an_rtsp_password_works_as_typed_and_is_never_shown(
+    rtsp_server, footage, everything_logged
+):
+    with Publisher(f"rtsp://{rtsp_server}/private", footage.still):
+        with open_live(f"rtsp://admin:{PASSWORD}@{rtsp_server}/private") as stream:
+            assert next(stream.frames()).picture.size == SIZE
+        wrong = f"rtsp://admin:hun/ter@{rtsp_server}/private"
+        with pytest.raises(InputError, match="password was refused") as caught:
+            next(wm.watch(wrong))
+    assert caught.value.__context__ is None and caught.value.__cause__ is None
+    shown = [stream, vars(stream), traceback.format_exception(caught.value), everything_logged()]
+    assert "libav" in shown[-1], "FFmpeg's log should be on"
+    assert not any(part in repr(shown) for part in ("hun@", "hun%", "hun/"))
+
+
+def test_http_passwords_arrive_whole_and_are_never_shown(everything_logged):
+    password, seen = "hun@ter/2 ?#é", []
+    login = "Basic " + b64encode(f"admin:{password}".encode()).decode()
+
+    def camera(request):
+        seen.append(parse_qs(urlsplit(request.path).query)["pwd"])
+        if request.headers["Authorization"] == login:
+            return send_mjpeg(request, JPEG, frames=3)
+        request.send_response(401)
+        request.send_header("WWW-Authenticate", 'Basic realm="camera"')
+        request.end_headers()
+
+    with (
+        http_server(camera) as server,
+        open_live(f"http://admin:{password}@{server}/video?pwd={password}") as stream,
+    ):
+        assert len(list(islice(stream.frames(), 5))) == 5
+    assert seen[0] == [password]
+    shown = repr([stream, stream.warnings, everything_logged()])
+    assert "lost" in shown
+    assert not any(part in shown for part in ("hun@", "hun%", login[6:]))
+
+
+def test_a_camera_that_never_answers_is_an_error_that_names_the_cause():
+    url = f"rtsp://admin:hunter2@127.0.0.1:{free_port()}/live"
+    with pytest.raises(InputError, match=r"^rtsp://127.0.0.1:\d+/live: connection refused$"):
+        open_live(url, wait=0)
+    with pytest.raises(SettingsError, match="for streams, use watch") as caught:
+        wm.scan(url)
+    assert "hunter2" not in str(caught.value)
+
+
+def serving(content):
+    def handle(request):
+        request.send_response(200)
+        request.send_header("Content-Length", str(len(content)))
+        request.end_headers()
+        request.wfile.write(content)
+
+    return http_server(handle)
+
+
+def test_a_file_behind_a_url_is_read_once_and_whole(tmp_path):
+    options = {"movflags": "faststart"}
+    path = write_video(tmp_path / "a.mp4", scene(6, noise=3), container_options=options)
+    with serving(path.read_bytes()) as server, open_live(f"http://{server}/a.mp4") as stream:
+        times = [frame.time for frame in stream.frames()]
+    assert times == pytest.approx([n / 25 for n in range(150)], abs=1e-4)
+    cut = path.read_bytes()[: path.stat().st_size // 2]
+    with (
+        serving(cut) as server,
+        open_live(f"http://{server}/a.mp4") as stream,
+        pytest.raises(InputError, match="cut off"),
+    ):
+        list(stream.frames())
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(b"<html>Log in</html>" * 9, "not a video"), (JPEG, "one picture")],
+    ids=["page", "snapshot"],
+)
+def test_a_url_that_is_no_stream_is_named(content, cause):
+    with serving(content) as server, pytest.raises(InputError, match=cause):
+        open_live(f"http://{server}/", wait=0)
+
+
+def test_a_webcam_is_read_through_its_driver(monkeypatch):
+    """FFmpeg's test device, which also gives raw frames, stands in for the hardware."""
+    driver = "lavfi", "testsrc=size=64x48:rate=20,format=yuyv422,realtime", {}
+    monkeypatch.setattr(inlets.Webcam, "_driver", lambda self: driver)
+    assert [moment.frame.shape for moment in islice(wm.watch(0), 3)] == [(48, 64, 3)] * 3
+
+
+def test_a_missing_webcam_is_named(tmp_path):
+    with pytest.raises(InputError, match="webcam"):
+        open_live(str(tmp_path / "video9") if tmp_path.root == "/" else 999)
