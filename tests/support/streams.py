@@ -125,7 +125,7 @@ class Publisher:
 
     def __init__(self, target, file, form="rtsp"):
         self.target, self.file, self.form = target, file, form
-        self.rounds, self.sent = [], 0
+        self.rounds, self.sent, self._once = [], 0, []
         self.flowing, self._stopped = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._run, daemon=True)
 
@@ -139,12 +139,9 @@ class Publisher:
         self._stopped.set()
         self._thread.join(PATIENCE)
 
-    def play(self, file):
-        """Send a file once, then go back to the one before. Return when it began."""
-        usual, self.file, known = self.file, file, len(self.rounds)
-        began = until(lambda: [at for each, at in self.rounds[known:] if each == file])[0]
-        self.file = usual
-        return began
+    def play_once(self, file):
+        """Send another file for the next round alone."""
+        self._once.append(file)
 
     def _run(self):
         options = {"rtsp_transport": "tcp", "flush_packets": "1", "max_interleave_delta": "1"}
@@ -157,7 +154,7 @@ class Publisher:
             output.start_encoding()
             began, wall, offset = time.monotonic(), time.time(), Fraction(0)
             while not self._stopped.is_set():
-                file = self.file
+                file = self._once.pop(0) if self._once else self.file
                 self.rounds.append((file, wall + float(offset)))
                 offset += self._send(file, output, streams, began, offset)
 

@@ -129,10 +129,15 @@ def test_a_slow_reader_gets_recent_frames_and_the_rest_are_counted(rtsp_server, 
 
 
 @pytest.fixture
-def everything_logged(caplog, capfd):
+def everything_logged(caplog, capfd, footage):
+    def read():
+        av.open(str(footage.still)).close()
+        assert footage.still.name in caplog.text, "FFmpeg's log should be on"
+        return caplog.text + "".join(capfd.readouterr())
+
     caplog.set_level(1)
     av.logging.set_level(av.logging.TRACE)
-    yield lambda: caplog.text + "".join(capfd.readouterr())
+    yield read
     av.logging.set_level(None)
 
 
@@ -147,7 +152,6 @@ def test_an_rtsp_password_works_as_typed_and_is_never_shown(
             next(wm.watch(wrong))
     assert caught.value.__context__ is None and caught.value.__cause__ is None
     shown = [stream, vars(stream), traceback.format_exception(caught.value), everything_logged()]
-    assert "libav" in shown[-1], "FFmpeg's log should be on"
     assert not any(part in repr(shown) for part in ("hun@", "hun%", "hun/"))
 
 
@@ -218,9 +222,10 @@ def test_a_url_that_is_no_stream_is_named(content, cause):
         open_live(f"http://{server}/", wait=0)
 
 
-def test_a_webcam_is_read_through_its_driver(monkeypatch):
-    """FFmpeg's test device, which also gives raw frames, stands in for the hardware."""
-    driver = "lavfi", "testsrc=size=64x48:rate=20,format=yuyv422,realtime", {}
+def test_a_webcam_is_read_through_its_driver(tmp_path, monkeypatch):
+    """A file of raw frames stands in for the hardware, and refuses the preferred option."""
+    path = write_video(tmp_path / "a.avi", scene(1, size=(64, 48)), codec="rawvideo", pix_fmt="yuyv422")
+    driver = "avi", str(path), {"probesize": "wrong"}
     monkeypatch.setattr(inlets.Webcam, "_driver", lambda self: driver)
     assert [moment.frame.shape for moment in islice(wm.watch(0), 3)] == [(48, 64, 3)] * 3
 
