@@ -26,6 +26,8 @@ def cluster_executor(address: str) -> Iterator[Executor]:
         from distributed import Client
     except ImportError:
         raise SettingsError("scheduler needs Dask: pip install 'whatmoved[cluster]'") from None
+    # It logs a traceback for a lost scheduler, which the batch reports in a line.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=CONNECT_TIMEOUT, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:

@@ -110,8 +110,10 @@ def _share_out(jobs: list[Job], submit: Submit, progress: Progress) -> Iterator[
         ahead.pop(number, None)
         try:
             outcomes = future.result()
-        except (Exception, CancelledError) as error:  # Dask gave up on it, or lost its scheduler.
-            outcomes = job.failure(f"not scanned: {str(error) or type(error).__name__}")
+        except CancelledError:
+            outcomes = job.failure("not scanned: the scheduler was lost or dropped the job")
+        except Exception as error:  # Dask gave up on it, or no process could be started.
+            outcomes = job.failure(f"not scanned: {error}")
         yield from outcomes
 
 
