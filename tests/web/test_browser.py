@@ -140,7 +140,7 @@ def test_shapes_are_dragged_named_deleted_and_undone(clip, visit):
         saved = save(page)
         assert saved.ignore == (((105, 30), (125, 15), (145, 30), (150, 100), (105, 70)),)
         assert (saved.ignore_names, saved.lines[0].start) == ((name,), (80, 120))
-        page.locator("[aria-label=Delete]").first.click()
+        page.locator("[aria-label=Delete]").last.click()
         assert save(page).ignore == ()
         page.keyboard.press("Control+z")
         page.click("#undo")
@@ -242,7 +242,7 @@ def test_events_are_filtered_by_zone_and_length(clip, tmp_path, visit):
         expect(page.locator("#event-count")).to_have_text("1 of 4")
         page.click("#review-events button")
         page.click("#why")
-        expect(page.locator("#tune-state")).to_have_text("1 object")
+        expect(page.locator("#tune-start-value")).to_have_text(re.compile(r"0:0[2-5]\."))
 
 
 def test_errors_appear_in_plain_words(clip, tmp_path, visit):

@@ -5,6 +5,9 @@ import { el } from "./dom.js";
 import { paint } from "./painter.js";
 import { Tracks } from "./tracks.js";
 
+/** Browsers round times down, so a frame's own time would show the frame before it. */
+const NUDGE = 0.002;
+
 export class Player {
   time = 0;
   playing = false;
@@ -39,7 +42,7 @@ export class Player {
     const signal = this.#loading.begin();
     if (this.#video && this.#piece.start <= time && time < (this.#piece.end ?? Infinity)) {
       this.stage.say();
-      this.#video.currentTime = time - this.#piece.start;
+      this.#video.currentTime = time - this.#piece.start + NUDGE;
       return this.play(playing);
     }
     this.#release();
@@ -86,7 +89,8 @@ export class Player {
   async #load(time, signal) {
     const piece = await this.#ask(this.#input, time, signal);
     const video = el("video", { playsinline: "", preload: "auto", src: piece.url });
-    Object.assign(video, { muted: true, currentTime: Math.max(time - piece.start, 0), playbackRate: this.#rate });
+    Object.assign(video, { muted: true, currentTime: Math.max(time - piece.start, 0) + NUDGE, playbackRate: this.#rate });
+    this.#follow(video, piece);
     const loaded = await new Promise((done) => {
       video.onloadeddata = () => done(true);
       video.onerror = () => done(false);
@@ -106,17 +110,22 @@ export class Player {
     return !this.#unplayable.has(this.#input) && Boolean(this.#unplayable.add(this.#input));
   }
 
+  /** Draw for the very frame on screen, whose time may differ from the one asked for. */
+  #follow(video, piece) {
+    video.requestVideoFrameCallback((_, { mediaTime }) => {
+      video.shownTime = piece.start + mediaTime;
+      this.#follow(video, piece);
+      if (video !== this.#video) return;
+      this.#paint();
+      if (this.playing && !video.seeking) this.#reach(video.shownTime);
+    });
+  }
+
   #adopt(video, piece) {
     const previous = this.stage.media;
-    [this.#video, this.#piece] = [video, { ...piece, end: piece.end ?? undefined }];
+    [this.#video, this.#piece] = [video, piece];
     this.stage.show(video);
     if (previous instanceof HTMLVideoElement) unload(previous);
-    const onframe = (_, { mediaTime }) => {
-      if (video !== this.#video) return;
-      if (!video.seeking) this.#reach(piece.start + mediaTime);
-      video.requestVideoFrameCallback(onframe);
-    };
-    video.requestVideoFrameCallback(onframe);
     video.onended = () => (piece.last || piece.end >= this.until ? this.#end() : this.open(this.#input, piece.end));
     video.onerror = () => {
       this.#release();
@@ -137,8 +146,7 @@ export class Player {
 
   #reach(time) {
     this.time = time;
-    this.#paint();
-    if (this.playing && time >= this.until) this.#end();
+    if (time >= this.until) this.#end();
     else this.onchange();
   }
 
@@ -150,7 +158,7 @@ export class Player {
   }
 
   #paint() {
-    if (this.#video) paint(this.stage, { objects: this.#tracks.at(this.time) });
+    if (this.#video) paint(this.stage, { objects: this.#tracks.at(this.#video.shownTime ?? this.time) });
   }
 }
 

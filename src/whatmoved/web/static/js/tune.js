@@ -61,6 +61,7 @@ async function analyse() {
   const found = [];
   $("tune-start-value").value = timecode(start, 1);
   badge($("tune-state"), "Analysing…", "wait");
+  stage.root.ariaBusy = true;
   stage.say(shown.picture ? "" : "Analysing…");
   try {
     for await (const line of askLines(`inputs/${session.chosen}/stretch`, { method: "POST", body, signal })) {
@@ -87,6 +88,7 @@ function arrive(found, now = false) {
   $("tune-frame").max = found.length - 1;
   if (glimpses === found) return;
   [glimpses, complete] = [found, now];
+  stage.root.ariaBusy = false;
   stage.say();
   step(Math.min(wanted, found.length - 1));
 }
