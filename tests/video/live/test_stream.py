@@ -135,7 +135,7 @@ def everything_logged(caplog, capfd, footage):
         assert footage.still.name in caplog.text, "FFmpeg's log should be on"
         return caplog.text + "".join(capfd.readouterr())
 
-    caplog.set_level(1)
+    caplog.set_level(1, "libav")
     av.logging.set_level(av.logging.TRACE)
     yield read
     av.logging.set_level(None)
