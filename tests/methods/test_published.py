@@ -5,6 +5,8 @@ import pytest
 import whatmoved as wm
 from tests.support.videos import backdrop
 from whatmoved.errors import SettingsError
+from whatmoved.methods.published import PublishedMethod
+from whatmoved.records.picture import ArrayPicture
 from whatmoved.settings.file import read_settings, write_settings
 from whatmoved.settings.model import PARAMETERS
 
@@ -139,3 +141,18 @@ def test_parameters_are_spelled_in_many_ways_and_survive_the_file(tmp_path):
 def test_a_wrong_parameter_is_explained(method, model, message):
     with pytest.raises(SettingsError, match=message):
         wm.Detector(method=method, model=model)
+
+
+@each_method
+@pytest.mark.parametrize("shape", [(1, 1, 3), (1, 5, 3), (7, 1, 3), (2, 3), (33, 35, 3)])
+def test_any_size_and_any_view_of_an_array(method, shape):
+    frames = np.random.default_rng(0).integers(0, 256, (4, *shape), np.uint8)[:, ::-1, ::-1]
+    frames.flags.writeable = False
+    detector = wm.Detector(method=method)
+    assert np.array_equal(masks(detector, frames), masks(wm.Detector(method=method), frames.copy()))
+    assert detector.background.shape == shape
+
+
+def test_the_tracker_is_given_the_frame_as_planes():
+    found = PublishedMethod(wm.Settings(method="gmm")).segment(ArrayPicture(SCENE), 0.04)
+    assert np.array_equal(found.planes, np.moveaxis(SCENE, 2, 0))

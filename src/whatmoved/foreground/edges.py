@@ -1,12 +1,13 @@
 """Fusing a foreground mask with the frame's edges, which ends the `contour` method."""
 
-from functools import reduce
+import re
 from itertools import compress
 
 import cv2
 import numpy as np
 
 from whatmoved.foreground.morphology import Morphology
+from whatmoved.kernels.contrast import measure_contrast, sum_along
 from whatmoved.records.picture import Image
 
 _NEW_EDGE = 1.5
@@ -16,7 +17,9 @@ _EDGE_SHARE = 0.4
 _SHARPER = 1.25
 """...or when its outline has this many times the background's contrast."""
 
-_MARGIN = 4
+_REACH = np.ones((1, 9), np.uint8)
+_BLOCK = 32
+"""OpenCV is quickest on rows of whole vectors."""
 _SQUARE = np.ones((3, 3), np.uint8)
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 _SEAL = Morphology("close:3, fill")
@@ -31,7 +34,7 @@ def fuse_with_edges(mask: Image, frame: Image, background: Image) -> Image:
         frame, background: Channels × height × width, uint8, with brightness as the last channel.
     """
     fused = np.zeros_like(mask)
-    rows, columns = (_stretches(mask.max(axis=axis)) for axis in (1, 0))
+    rows, columns = _stretches(mask.max(axis=1), 1), _stretches(mask.max(axis=0), _BLOCK)
     if not rows:
         return fused
     # Rows and columns far from any foreground are cut out, so the work follows the objects' size.
@@ -42,11 +45,12 @@ def fuse_with_edges(mask: Image, frame: Image, background: Image) -> Image:
     return fused
 
 
-def _stretches(occupied: Image) -> list[slice]:
-    """The runs of positions within a margin of an occupied one."""
-    near = cv2.dilate(occupied[None], np.ones((1, 2 * _MARGIN + 1), np.uint8))[0]
-    ends = np.flatnonzero(np.diff(np.concatenate([[0], near, [0]]))).tolist()
-    return list(map(slice, ends[::2], ends[1::2]))
+def _stretches(occupied: Image, block: int) -> list[slice]:
+    """The runs of whole blocks that come within a margin of an occupied position."""
+    near = cv2.dilate(occupied[None], _REACH)[0]
+    blocks = np.maximum.reduceat(near, np.arange(0, len(near), block)).tobytes()
+    runs = re.finditer(rb"[^\0]+", blocks)
+    return [slice(run.start() * block, min(run.end() * block, len(near))) for run in runs]
 
 
 def _pack(image: Image, rows: list[slice], columns: list[slice]) -> Image:
@@ -78,25 +82,29 @@ def _fuse(mask: Image, frame: Image, background: Image) -> Image:
     on_edge = cv2.dilate(edges, _SQUARE)
     # Edges close gaps in the outline. Then the rim goes, except where the mask meets an edge.
     shapes = _TIDY(cv2.erode(_SEAL(mask | edges), _CROSS) | (mask & on_edge))
-    return _confirmed(shapes, cv2.dilate(on_edge, _SQUARE), contrast, usual)
+    return _confirmed(shapes, on_edge, contrast, usual)
 
 
 def _contrast(planes: Image) -> Image:
     """The range of each 3 × 3 neighbourhood, in the channel where it is widest."""
-    ranges = [cv2.morphologyEx(plane, cv2.MORPH_GRADIENT, _SQUARE) for plane in planes]
-    return reduce(cv2.max, ranges)
+    contrast = np.zeros(planes.shape[1:], np.uint8)
+    measure_contrast(planes.reshape(len(planes), -1), planes.shape[2], contrast.reshape(-1))
+    if min(contrast.shape) > 2:  # The border takes its neighbours' values.
+        contrast[0], contrast[-1] = contrast[1], contrast[-2]
+        contrast[:, 0], contrast[:, -1] = contrast[:, 1], contrast[:, -2]
+    return contrast
 
 
-def _confirmed(shapes: Image, near_edge: Image, contrast: Image, usual: Image) -> Image:
+def _confirmed(shapes: Image, on_edge: Image, contrast: Image, usual: Image) -> Image:
     """Without the shapes whose outline is not in the frame: ghosts, and patches of light."""
     outlines = cv2.findContours(shapes, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
     if not outlines:
         return shapes
     lengths = np.array([len(outline) for outline in outlines])
-    x, y = np.concatenate(outlines, dtype=np.intp).reshape(-1, 2).T
-    # The rim that was taken off lies between an outline and the contrast that shows it.
-    found = [near_edge[y, x] > 0, *(cv2.dilate(each, _SQUARE)[y, x] for each in (contrast, usual))]
-    along, seen, expected = np.add.reduceat(found, lengths.cumsum() - lengths, axis=1, dtype=int)
-    doubtful = (along < _EDGE_SHARE * lengths) & (seen <= _SHARPER * expected)
+    points, ends = np.concatenate(outlines).reshape(-1, 2), lengths.cumsum()
+    along, seen, expected = sums = np.empty((3, len(outlines)), np.int64)
+    for image, row in zip((on_edge, contrast, usual), sums, strict=True):
+        sum_along(points, ends, image, row)
+    doubtful = (along / 255 < _EDGE_SHARE * lengths) & (seen <= _SHARPER * expected)
     dropped = list(compress(outlines, doubtful))
     return cv2.drawContours(shapes, dropped, -1, (0,), cv2.FILLED) if dropped else shapes
