@@ -169,7 +169,7 @@ def test_options_reach_the_methods_that_have_them(tmp_path):
     means = wm.evaluate(tmp_path, ["gmm", "single"], model={"components": 1}).means
     assert means["gmm"].f < means["single"].f == 1
     assert outcome(tmp_path, morphology="area:500") == (COUNT, 0)
-    for wrong in {"method": "mog"}, {"method": "knn", "model": "threshold=2"}, {"tolerance": -1}:
+    for wrong in {"method": "mog"}, {"model": "threshold=2"}, {"tolerance": -1}, {"start": 2}:
         with pytest.raises(SettingsError):
             wm.evaluate(tmp_path, **wrong)
 

@@ -19,6 +19,8 @@ from whatmoved.evaluation.series import MaskFolder, MaskSeries, MaskVideo, Numbe
 from whatmoved.evaluation.truth import BoxTruth, MaskTruth
 from whatmoved.records.picture import Frame, Image
 from whatmoved.settings import Settings
+from whatmoved.settings.base import refuse_unknown
+from whatmoved.settings.detection import DetectionSettings
 from whatmoved.settings.file import gather_settings
 from whatmoved.video import open_source
 from whatmoved.video.images import ImageFolder
@@ -51,6 +53,7 @@ class Plan:
         **options: Any,
     ) -> Self:
         """`default` is what runs when no method is named, in place of the settings' own."""
+        refuse_unknown(options, [*DetectionSettings.model_fields, "fps", "background"])
         base = gather_settings(settings)
         methods = method_names(method or ([base.method] if default is None else default))
         if method and not methods:

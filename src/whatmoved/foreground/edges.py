@@ -101,7 +101,7 @@ def _confirmed(shapes: Image, on_edge: Image, contrast: Image, usual: Image) -> 
     if not outlines:
         return shapes
     lengths = np.array([len(outline) for outline in outlines])
-    points, ends = np.concatenate(outlines).reshape(-1, 2), lengths.cumsum()
+    points, ends = np.concatenate(outlines, dtype=np.int32).reshape(-1, 2), lengths.cumsum()
     along, seen, expected = sums = np.empty((3, len(outlines)), np.int64)
     for image, row in zip((on_edge, contrast, usual), sums, strict=True):
         sum_along(points, ends, image, row)
