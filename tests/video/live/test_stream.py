@@ -22,6 +22,7 @@ from tests.support.streams import (
 from tests.support.videos import SIZE, backdrop, scene, write_video
 from whatmoved.errors import InputError, SettingsError
 from whatmoved.video.live import LiveStream, inlets, open_live
+from whatmoved.video.live.clip import LiveClip
 
 JPEG = cv2.imencode(".jpg", backdrop())[1].tobytes()
 
@@ -152,7 +153,7 @@ def test_an_rtsp_password_works_as_typed_and_is_never_shown(
             next(wm.watch(wrong))
     assert caught.value.__context__ is None and caught.value.__cause__ is None
     shown = [stream, vars(stream), traceback.format_exception(caught.value), everything_logged()]
-    assert not any(part in repr(shown) for part in ("hun@", "hun%", "hun/"))
+    assert not any(part in repr(shown) for part in ("hun@", "hun%", "hun/", "YWRtaW46aHVu"))
 
 
 def test_http_passwords_arrive_whole_and_are_never_shown(everything_logged):
@@ -233,3 +234,17 @@ def test_a_webcam_is_read_through_its_driver(tmp_path, monkeypatch):
 def test_a_missing_webcam_is_named(tmp_path):
     with pytest.raises(InputError, match="webcam"):
         open_live(str(tmp_path / "video9") if tmp_path.root == "/" else 999)
+
+
+@pytest.mark.parametrize(("codec", "gop"), [("libx264", 8), ("libx264", 40), ("libx265", 20)])
+def test_clips_of_reordered_frames_play_evenly(rtsp_server, tmp_path, codec, gop):
+    url, clips = f"rtsp://{rtsp_server}/cam-{codec}-{gop}", []
+    path = write_video(tmp_path / "a.mp4", scene(2, fps=20), fps=20, gop=gop, codec=codec)
+    with Publisher(url, path), LiveStream(url, keep=9).open() as stream:
+        told = {"on_done": clips.append, "warn": clips.append}
+        clip = LiveClip(stream.reel, 0, path_at=lambda time: tmp_path / "clip.mp4", **told)
+        clip.extend(1, final=True)
+        until(lambda: clips)
+    with av.open(str(clips[0].path)) as container:
+        times = [frame.time for frame in container.decode(video=0)]
+    assert times[:20] == pytest.approx([n / 20 for n in range(20)], abs=0.005)

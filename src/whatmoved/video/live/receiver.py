@@ -125,7 +125,7 @@ class Receiver:
             if not self._is_finite and not is_video and now - seen > self._timeout:
                 return "no video arrived in time"
             seen = now if is_video else seen
-            if reel is None and is_video and packet.is_keyframe:
+            if reel is None and is_video and self._can_start(packet, video, container):
                 reel = Reel(video, audio, can_wait=self._is_finite, keep=self._keep)
                 reel.in_decode_order = in_decode_order(container)
                 self.reel = reel
@@ -142,6 +142,12 @@ class Receiver:
                 if (start := self.clock.place_sound(packet)) is not None:
                     reel.put(Entry(packet, start, now, self._frames, False))
         return self._ending(container, video)
+
+    @staticmethod
+    def _can_start(packet: Packet, video: VideoStream, container: InputContainer) -> bool:
+        """RTSP's first packet has no time, and where frames are reordered none can be guessed."""
+        is_timeless = packet.pts is None and container.format.name == "rtsp"
+        return packet.is_keyframe and not (is_timeless and video.codec_context.has_b_frames)
 
     def _prepare(self, container: InputContainer, video: VideoStream) -> Iterator[Packet]:
         """Decide how time is told on this connection, and return its packets."""
