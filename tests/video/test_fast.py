@@ -23,7 +23,7 @@ def skimmed(path, **span):
         return list(source.frames(**span)), source.warnings
 
 
-def assert_close_only_around(frames, events, fps=25, share=0.6):
+def assert_close_only_around(frames, events, fps=25, share=0.4):
     numbers = [frame.index for frame in frames]
     assert numbers == sorted(set(numbers))
     assert [frame.time for frame in frames] == pytest.approx(np.array(numbers) / fps, abs=0.09)
@@ -56,9 +56,9 @@ def test_a_small_object_for_one_second_is_read_in_full(tmp_path, footage, name, 
     assert warnings == []
 
 
-def test_one_keyframe_in_all_means_every_frame(tmp_path, footage):
-    frames, _ = skimmed(write_video(tmp_path / "a.mp4", footage[:700], gop=10_000))
-    assert len(frames) == 700
+def test_one_keyframe_in_all_still_spares_the_detector(tmp_path, footage):
+    frames, _ = skimmed(write_video(tmp_path / "a.mp4", footage, gop=10_000))
+    assert_close_only_around(frames, EVENTS)
 
 
 def test_filler_does_not_pass_for_stillness(tmp_path):

@@ -1,8 +1,9 @@
 """Reading every frame only around activity."""
 
+from collections import deque
 from collections.abc import Generator, Iterator
 from contextlib import closing
-from math import inf
+from math import ceil, inf
 from typing import Any, cast
 
 from whatmoved.records.picture import Frame
@@ -15,8 +16,10 @@ from whatmoved.video.scout import KEYFRAME_INTERVAL, LOOK_INTERVAL, Look, scout
 from whatmoved.video.source import Recording, Source
 
 BEFORE = 1.0
-AFTER = 3.0
+AFTER = 1.5
 """Seconds read in full before the last still look, and after the last change."""
+
+HELD_PIXELS = 40_000_000
 
 
 def skim(source: Source, settings: DetectionSettings | None = None) -> Source:
@@ -73,21 +76,36 @@ class _Skimmer:
     def _read_closely(
         self, start: float, changed_at: float
     ) -> Generator[Frame, None, Frame | None]:
-        """Every frame, up to the keyframe from which scouting can go on."""
-        looked = -inf
-        with closing(self._file.decode(start, self._end)) as frames:
+        """Decode every frame up to a keyframe from which scouting can go on, and return that.
+
+        Still frames on the way are held back, and given only if a change follows closely.
+        """
+        file, looked = self._file, -inf
+        most = HELD_PIXELS / (file.size[0] * file.size[1])
+        seconds = min(BEFORE, max(most / file.fps, 1.2 * LOOK_INTERVAL))
+        held: deque[Frame] = deque(maxlen=ceil(seconds * file.fps) + 1)
+        with closing(file.decode(start, self._end)) as frames:
             for frame in frames:
+                held.append(frame)
                 is_keyframe = cast(DecodedPicture, frame.picture).frame.key_frame
                 may_stop = is_keyframe and frame.time > changed_at + AFTER
                 if may_stop or frame.after_gap or frame.time - looked >= LOOK_INTERVAL:
                     looked = frame.time
                     if self._meter.changed(frame.picture, frame.time) or frame.after_gap:
                         changed_at, may_stop = max(changed_at, frame.time), False
-                self._given = frame.time
-                yield frame
                 if may_stop:
                     return frame
+                if frame.time <= changed_at + AFTER:
+                    yield from map(self._give, held)
+                    held.clear()
+                elif held[0].time - self._given > KEYFRAME_INTERVAL:
+                    yield self._give(held.popleft())
+        yield from map(self._give, held)
         return None
+
+    def _give(self, frame: Frame) -> Frame:
+        self._given = frame.time
+        return frame
 
     def _scout(self, first: Frame) -> Generator[Frame, None, tuple[float, float]]:
         """A keyframe now and then, from which the detector follows the light.
@@ -103,8 +121,7 @@ class _Skimmer:
                     return still_at, time
                 still_at = max(still_at, time)
                 if held is not None and held.time < time - BEFORE:
-                    self._given = held.time
-                    yield held
+                    yield self._give(held)
                     held = None
                 if index is not None and held is None and time - self._given > KEYFRAME_INTERVAL:
                     held = Frame(picture, time, index)

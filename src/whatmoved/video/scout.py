@@ -24,7 +24,7 @@ from whatmoved.video.packets import PacketReader
 from whatmoved.video.pictures import layout
 from whatmoved.video.timestamps import Packet
 
-LOOK_INTERVAL = 0.45
+LOOK_INTERVAL = 0.49
 UNSEEN = 1.001
 """The most seconds between two looks, unless packet sizes vouch for the frames between."""
 
