@@ -3,7 +3,7 @@ import re
 import signal
 import subprocess
 import sys
-from urllib.request import ProxyHandler, build_opener
+from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
@@ -26,15 +26,17 @@ def test_it_prints_its_url_opens_the_browser_and_tidies_up(tmp_path):
         try:
             url = process.stdout.readline()
             assert re.fullmatch(r"http://127\.0\.0\.1:\d+/\n", url)
-            with build_opener(ProxyHandler({})).open(f"{url.strip()}api/session") as answer:
+            edit = Request(f"{url.strip()}api/settings", b'{"min_size": 9}', method="PUT")
+            with build_opener(ProxyHandler({})).open(edit) as answer:
                 assert b"--config new.toml" in answer.read()
             until(lambda: opened.exists() and opened.read_text() == url)
             assert any(scratch.iterdir())
             process.send_signal(signal.SIGTERM)
-            assert process.communicate(timeout=60) == ("", "Press Ctrl-C to stop.\n")
+            printed, said = process.communicate(timeout=60)
         finally:
             process.kill()
-    assert process.returncode == 0
+    assert (process.returncode, printed) == (0, "")
+    assert re.fullmatch(r"Press Ctrl-C to stop.\n.*not saved.*--min-size 9\n", said)
     assert not any(scratch.iterdir())
 
 

@@ -13,7 +13,7 @@ import pytest
 import whatmoved as wm
 from tests.support.pages import GATE, camera, serving
 from tests.support.streams import until
-from tests.support.videos import write_images
+from tests.support.videos import write_images, write_video
 from whatmoved.errors import InputError
 from whatmoved.pipeline.collector import Collector
 from whatmoved.video import open_source
@@ -159,6 +159,16 @@ def test_a_playable_file_is_served_in_ranges(clip):
         part = site.fetch(site.ask("inputs/0/playback?time=3")["url"], Range="bytes=10-19")
         assert (part.status, part.body) == (206, clip.read_bytes()[10:20])
         assert site.ask("inputs/0/playback?time=999&encode=true")["last"]
+
+
+def test_a_stream_with_no_stated_length_plays_to_its_end(passes, tmp_path):
+    with serving(write_video(tmp_path / "raw.h264", passes, fps=15), fps=15) as site:
+        assert site.ask("inputs/0")["duration"] == pytest.approx(7, abs=0.1)
+        pieces = [site.ask("inputs/0/playback?time=0")]
+        while not pieces[-1]["last"] and len(pieces) < 9:
+            pieces.append(site.ask(f"inputs/0/playback?time={pieces[-1]['end']}"))
+        assert pieces[-1]["last"]
+        assert pieces[-1]["end"] == pytest.approx(7, abs=0.1)
 
 
 def test_a_lone_input_that_cannot_be_read_fails_at_once():

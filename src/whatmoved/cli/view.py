@@ -64,6 +64,8 @@ def view(
         open_workspace(inputs, settings, config=config, output=keep) as workspace,
     ):
         serve(workspace, listener, announce)
+        if command := workspace.unsaved:
+            say(f"The page's settings were not saved. As options, they are: {command}")
 
 
 def _open_browser(url: str) -> None:

@@ -64,7 +64,9 @@ def save_settings(call: Call) -> Json:
 def describe(call: Call) -> Json:
     feed = call.workspace.feed
     source = feed.stream if feed else call.entry.source
-    facts = {name: getattr(source, name) for name in ("size", "fps", "duration")}
+    # A raw stream states no length, and the sliders need one.
+    duration = None if feed else source.duration or call.entry.source.measure()[0]
+    facts = {"size": source.size, "fps": source.fps, "duration": duration}
     return facts | {
         "smallest": call.workspace.settings.changed(min_size=None).smallest(source.size)
     }

@@ -71,7 +71,7 @@ class Feed:
         if is_new and moment:
             background = self._background if inside else None
             facts["glimpse"] = glimpse(moment, mask=inside, background=background)
-        return facts | {"size": self.stream.size, "since": self._since, "log": log}
+        return facts | {"since": self._since, "log": log}
 
     def _work(self) -> None:
         try:

@@ -24,6 +24,7 @@ def glimpse(moment: Moment, *, mask: bool, background: Image | None = None) -> J
     """One analysed frame, with its pictures as data URLs."""
     record = {
         "time": moment.time,
+        "size": moment.picture.size,
         "picture": _url("jpeg", jpeg(moment.picture)),
         "objects": [{"id": found.id, "box": found.box} for found in moment.objects],
     }

@@ -33,8 +33,7 @@ class Playback:
                 path, facts = source.path, {"start": 0.0, "last": True}
             else:
                 path, start, end = self._cut(source, time, encode)
-                is_last = end <= time + 0.001 or end + 0.5 / source.fps >= (source.duration or 1e9)
-                facts = {"start": start, "end": end, "last": is_last}
+                facts = {"start": start, "end": end, "last": end <= time + 0.001}
             self._made[key] = path, {"url": self._shelf.offer(path), **facts}
         return self._made[key][1]
 

@@ -21,7 +21,7 @@ from whatmoved.web.editing import editable
 from whatmoved.web.entries import Entry
 from whatmoved.web.failures import explain
 from whatmoved.web.findings import Findings
-from whatmoved.web.glimpses import Json
+from whatmoved.web.glimpses import Json, glimpse
 from whatmoved.web.reviewing import card, totals, warnings_of
 
 _NO_EXTRAS = dict.fromkeys(("video", "masks", "clips", "overlay", "digest"), False)
@@ -37,7 +37,7 @@ class Run:
     progress: float = 0.0
     input: int = 0
     finished: int = 0
-    under_way: bool = False
+    moment: Moment | None = None
     began: float = field(default_factory=monotonic)
     ended: float | None = None
     results: dict[Entry, ScanResult] = field(default_factory=dict)
@@ -77,12 +77,13 @@ class Scanner:
     def state(self, serial: int, after: int) -> Json:
         """The latest run, without the first `after` events if the page has those of `serial`."""
         run = self._run
-        names = ("serial", "state", "progress", "input", "finished", "under_way")
+        names = ("serial", "state", "progress", "input", "finished")
         # The state is read first, so that a run that has ended comes with all that it found.
         facts = {name: getattr(run, name) for name in names}
-        results = list(run.results.values())
+        results, moment = list(run.results.values()), run.moment
         return facts | {
             "events": run.events[after if serial == run.serial else 0 :],
+            "glimpse": moment and glimpse(moment, mask=False),
             "problems": list(run.problems),
             "settings": editable(run.settings),
             "scanned": sum(result.duration for result in results),
@@ -95,7 +96,7 @@ class Scanner:
             self._scan_all(run, entries)
         except Exception as error:
             run.problems.append(explain(error))
-        run.ended = monotonic()
+        run.ended, run.moment = monotonic(), None
         run.state = "cancelled" if run.cancelled.is_set() else "done" if run.finished else "failed"
 
     def _scan_all(self, run: Run, entries: Sequence[Entry]) -> None:
@@ -158,7 +159,7 @@ class _Reporter:
         run.results[entry], entry.findings = so_far, Findings(None, so_far)
 
     def add(self, moment: Moment, happenings: Sequence[Happening]) -> None:
-        self._run.under_way = bool(moment.objects)
+        self._run.moment = moment
         self.finish(happenings)
 
     def finish(self, happenings: Sequence[Happening]) -> None:

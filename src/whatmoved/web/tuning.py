@@ -26,7 +26,9 @@ def analyse(
     """Glimpses of a stretch. Every frame is analysed, as in a scan, and some are shown."""
     first = max(start - (WARM_UP if settings.method == "auto" else PUBLISHED_WARM_UP), 0)
     # The end stays open: looking ahead within a few seconds would learn slow objects as background.
-    analysis = Analysis(source, settings.changed(start=first, end=None, fast=False, lines=(), zones=()))
+    analysis = Analysis(
+        source, settings.changed(start=first, end=None, fast=False, lines=(), zones=())
+    )
     shown = learned = -inf
     with closing(iter(analysis)) as steps:
         for moment, _ in steps:

@@ -51,6 +51,8 @@ class Workspace:
             _ = self.entries[0].source  # With nothing else to show, fail before the page opens.
         is_configured = config is not None and config.exists()
         self.settings = settings if is_configured else _as_scanned(self.entries, settings)
+        self._at_start = editable(self.settings)
+        self._command = "watch" if feed else "scan"
         self.title, stem, self._words = (camera, camera, named) if camera else self._names(named)
         self.file = SettingsFile(config, stem, camera)
         self.shelf = Shelf(scratch)
@@ -84,14 +86,22 @@ class Workspace:
         }
 
     def describe_file(self) -> Json:
-        path, command = self.file.path, "watch" if self.feed else "scan"
+        path = self.file.path
         return {
             "path": str(path.absolute()),
             "exists": path.exists(),
             "saved": self.file.holds(self.settings),
             "beside": self.file.beside and self.file.beside.name,
-            "command": command_line(self._words, config=path, command=command),
+            "command": command_line(self._words, config=path, command=self._command),
         }
+
+    @property
+    def unsaved(self) -> str | None:
+        """A command line that holds what was edited and not saved, if anything was."""
+        if editable(self.settings) == self._at_start or self.file.holds(self.settings):
+            return None
+        edits = Settings.checked(**editable(self.settings))
+        return command_line(self._words, edits, command=self._command)
 
     def _names(self, named: Sequence[str]) -> tuple[str, str, Sequence[str]]:
         """The page's title, the stem of a new settings file, and the inputs for the command."""

@@ -3,7 +3,10 @@
 export async function request(path, { method = "GET", body, signal } = {}) {
   let response;
   try {
-    const json = body && { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
+    const json = body && {
+      body: JSON.stringify(body),
+      headers: { "Content-Type": "application/json" },
+    };
     response = await fetch(`api/${path}`, { method, signal, ...json });
   } catch (error) {
     if (error.name === "AbortError") throw error;
@@ -19,7 +22,7 @@ export const ask = async (path, options) => (await request(path, options)).json(
 export async function* askLines(path, options) {
   const { body } = await request(path, options);
   const reader = body.pipeThrough(new TextDecoderStream()).getReader();
-  for (let rest = "", chunk; !(chunk = await reader.read()).done; ) {
+  for (let rest = "", chunk; !(chunk = await reader.read()).done;) {
     const lines = (rest + chunk.value).split("\n");
     rest = lines.pop();
     for (const line of lines.map((text) => JSON.parse(text))) {

@@ -12,23 +12,45 @@ export function showCounts(root, { counts, zones, events }, shapes) {
     const line = shapes.find((shape) => shape.kind === "line" && shape.name === name);
     const [x, y] = line ? forwardOf(line.points) : [1, 0];
     const angle = Math.atan2(y, x);
-    return row("line", name, figure(forward, "forward", angle), figure(backward, "back", angle + Math.PI));
+    return row(
+      "line",
+      name,
+      figure(forward, "forward", angle),
+      figure(backward, "back", angle + Math.PI),
+    );
   });
   const visited = zones.map(([name, { visits, dwell }]) =>
-    row("zone", name, figure(visits, `${visits === 1 ? "visit" : "visits"}, ${length(dwell)} inside`)),
+    row(
+      "zone",
+      name,
+      figure(visits, `${visits === 1 ? "visit" : "visits"}, ${length(dwell)} inside`),
+    ),
   );
   const all = events === undefined ? [] : [row("play", "Events", figure(events, ""))];
   root.replaceChildren(...lines, ...visited, ...all);
-  if (!root.children.length) root.append(el("p", { class: "faint" }, "Draw a line in Set up to count what crosses it."));
+  if (!root.children.length)
+    root.append(el("p", { class: "faint" }, "Draw a line in Set up to count what crosses it."));
 }
 
 function row(kind, name, ...figures) {
   const mark = icon(kind, { class: kind === "play" ? "faint" : kind });
-  return el("div", { "data-name": name }, mark, el("span", { class: "name", title: name }, name), ...figures);
+  return el(
+    "div",
+    { "data-name": name },
+    mark,
+    el("span", { class: "name", title: name }, name),
+    ...figures,
+  );
 }
 
 function figure(value, word, angle) {
   const arrow = angle !== undefined && icon("arrow");
   if (arrow) arrow.style.rotate = `${angle}rad`;
-  return el("span", { class: "figure" }, arrow, el("b", {}, number(value)), word && el("span", { class: "faint" }, word));
+  return el(
+    "span",
+    { class: "figure" },
+    arrow,
+    el("b", {}, number(value)),
+    word && el("span", { class: "faint" }, word),
+  );
 }

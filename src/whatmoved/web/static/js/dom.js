@@ -8,7 +8,8 @@ export const el = (tag, attributes, ...children) =>
 export const svg = (tag, attributes, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-export const icon = (name, attributes) => svg("svg", attributes, svg("use", { href: `#i-${name}` }));
+export const icon = (name, attributes) =>
+  svg("svg", attributes, svg("use", { href: `#i-${name}` }));
 
 export const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
 

@@ -18,9 +18,15 @@ export class Editor {
     Object.assign(this, { stage, onchange });
     const { svg } = stage;
     svg.classList.add("editing");
-    svg.addEventListener("pointerdown", (event) => event.isPrimary && !event.button && this.#press(event));
+    svg.addEventListener(
+      "pointerdown",
+      (event) => event.isPrimary && !event.button && this.#press(event),
+    );
     svg.addEventListener("pointermove", (event) => event.isPrimary && this.#move(event));
-    svg.addEventListener("pointerup", (event) => event.isPrimary && !event.button && this.#release(event));
+    svg.addEventListener(
+      "pointerup",
+      (event) => event.isPrimary && !event.button && this.#release(event),
+    );
     svg.addEventListener("pointercancel", () => this.cancel());
     svg.addEventListener("keydown", (event) => this.#key(event));
     stage.picture.addEventListener("focusin", ({ target }) => {
@@ -69,18 +75,26 @@ export class Editor {
     const groups = draft.value.shapes.map((shape, index) => {
       const handles = index === this.selected;
       const group = drawShape((handles && this.#drag?.moved) || shape, stage, { handles });
-      Object.assign(group, { tabIndex: 0, role: "group", ariaLabel: `${shape.kind}: ${shape.name}` });
+      Object.assign(group, {
+        tabIndex: 0,
+        role: "group",
+        ariaLabel: `${shape.kind}: ${shape.name}`,
+      });
       group.dataset.shape = index;
       return group;
     });
     const preview = sketch?.preview;
     if (preview) groups.push(drawShape(preview, stage, { handles: true, open: preview.open }));
     // Lines go on top, where an area cannot keep the pointer from them.
-    stage.svg.replaceChildren(...groups.toSorted((a, b) => a.matches(".line") - b.matches(".line")));
+    stage.svg.replaceChildren(
+      ...groups.toSorted((a, b) => a.matches(".line") - b.matches(".line")),
+    );
     stage.svg.classList.toggle("drawing", Boolean(sketch));
     if (focus.shape === this.selected) {
       const group = groups[focus.shape];
-      const handle = group.querySelector(`[data-point="${focus.point}"], [data-after="${focus.after}"]`);
+      const handle = group.querySelector(
+        `[data-point="${focus.point}"], [data-after="${focus.after}"]`,
+      );
       (handle ?? group).focus({ preventScroll: true });
     }
     this.onchange();
@@ -107,7 +121,8 @@ export class Editor {
     if (this.sketch) this.sketch.press(from);
     if (this.sketch || part.shape === undefined) return this.select(null);
     let shape = draft.value.shapes[part.shape];
-    if (part.after !== undefined) [shape, part.point] = [withPointAfter(shape, part.after), part.after + 1];
+    if (part.after !== undefined)
+      [shape, part.point] = [withPointAfter(shape, part.after), part.after + 1];
     this.#drag = { shape, from, point: part.point, moved: part.after === undefined ? null : shape };
     this.select(part.shape, { shape: part.shape, point: part.point });
   }

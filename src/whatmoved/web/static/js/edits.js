@@ -2,16 +2,28 @@
 import { clamp } from "./format.js";
 import { midpoint } from "./shapes.js";
 
-export const rectangle = ([x1, y1], [x2, y2]) => [[x1, y1], [x2, y1], [x2, y2], [x1, y2]];
+export const rectangle = ([x1, y1], [x2, y2]) => [
+  [x1, y1],
+  [x2, y1],
+  [x2, y2],
+  [x1, y2],
+];
 
 /** Shift the whole shape, or only its point number `only`, as far as the picture allows. */
 export function shifted(shape, by, size, only) {
   const moves = (index) => only === undefined || index === only;
   const step = by.map((distance, axis) => {
     const values = shape.points.filter((_, i) => moves(i)).map((point) => point[axis]);
-    return clamp(distance, Math.min(-Math.min(...values), 0), Math.max(size[axis] - Math.max(...values), 0));
+    return clamp(
+      distance,
+      Math.min(-Math.min(...values), 0),
+      Math.max(size[axis] - Math.max(...values), 0),
+    );
   });
-  return { ...shape, points: shape.points.map(([x, y], i) => (moves(i) ? [x + step[0], y + step[1]] : [x, y])) };
+  return {
+    ...shape,
+    points: shape.points.map(([x, y], i) => (moves(i) ? [x + step[0], y + step[1]] : [x, y])),
+  };
 }
 
 export function withPointAfter(shape, index) {
@@ -24,7 +36,10 @@ export function withPointAfter(shape, index) {
 export function isUsable({ kind, points }) {
   const [[x, y], ...rest] = points;
   if (kind === "line") return rest.some((point) => String(point) !== String([x, y]));
-  return rest.some((a, i) => rest[i + 1] && (a[0] - x) * (rest[i + 1][1] - y) !== (a[1] - y) * (rest[i + 1][0] - x));
+  return rest.some(
+    (a, i) =>
+      rest[i + 1] && (a[0] - x) * (rest[i + 1][1] - y) !== (a[1] - y) * (rest[i + 1][0] - x),
+  );
 }
 
 export function freeName(kind, shapes) {

@@ -58,24 +58,37 @@ export class Gallery {
     const pitch = height + GAP;
     this.sheet.style.height = `${Math.max(Math.ceil(events.length / columns) * pitch - GAP + 2 * EDGE, 0)}px`;
     const first = Math.max(Math.floor(root.scrollTop / pitch) - 1, 0) * columns;
-    const visible = events.slice(first, (Math.ceil((root.scrollTop + root.clientHeight) / pitch) + 1) * columns);
-    const cards = new Map(visible.map((event) => [event, this.#cards.get(event) ?? this.#card(event)]));
+    const visible = events.slice(
+      first,
+      (Math.ceil((root.scrollTop + root.clientHeight) / pitch) + 1) * columns,
+    );
+    const cards = new Map(
+      visible.map((event) => [event, this.#cards.get(event) ?? this.#card(event)]),
+    );
     for (const [event, card] of this.#cards) if (!cards.has(event)) card.remove();
     this.#cards = cards;
     visible.forEach((event, offset) => {
       const [card, index] = [cards.get(event), first + offset];
-      const [left, top] = [EDGE + (index % columns) * (width + GAP), EDGE + Math.floor(index / columns) * pitch];
+      const [left, top] = [
+        EDGE + (index % columns) * (width + GAP),
+        EDGE + Math.floor(index / columns) * pitch,
+      ];
       card.style.cssText = `left:${left}px;top:${top}px;width:${width}px;height:${height}px`;
       card.ariaCurrent = event === this.#selected ? "true" : null;
-      if (this.sheet.children[offset] !== card) this.sheet.insertBefore(card, this.sheet.children[offset] ?? null);
+      if (this.sheet.children[offset] !== card)
+        this.sheet.insertBefore(card, this.sheet.children[offset] ?? null);
     });
     this.#loadThumbnails();
   }
 
   #card(event) {
-    const when = event.started_at ? wallClock(event.started_at, event.start) : timecode(event.start);
+    const when = event.started_at
+      ? wallClock(event.started_at, event.start)
+      : timecode(event.start);
     const file = session.inputs.length > 1 && session.inputs[event.input];
-    const about = [event.zone, file, plural(event.objects, "object"), `${event.size} px`].filter(Boolean).join(" · ");
+    const about = [event.zone, file, plural(event.objects, "object"), `${event.size} px`]
+      .filter(Boolean)
+      .join(" · ");
     return el(
       "button",
       { title: about, onclick: () => this.onpick(event) },

@@ -9,7 +9,7 @@ export async function decoded(glimpse) {
 
 /** Hand each new state of the live stream to `show` until `signal` aborts; never falls behind. */
 export async function followLive({ inside = false, signal, show, fail }) {
-  for (let after = -1; !signal.aborted; ) {
+  for (let after = -1; !signal.aborted;) {
     try {
       const state = await ask(`live?after=${after}&inside=${inside}`, { signal });
       const glimpse = state.glimpse && (await decoded(state.glimpse));

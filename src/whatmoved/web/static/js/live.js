@@ -18,7 +18,11 @@ export function enter() {
   trails.clear();
   stage.say("Connecting…");
   badge($("live-state"), "Connecting", "wait");
-  return followLive({ signal: following.begin(), show, fail: ({ message }) => showProblem(message) });
+  return followLive({
+    signal: following.begin(),
+    show,
+    fail: ({ message }) => showProblem(message),
+  });
 }
 
 export function leave() {
@@ -27,10 +31,10 @@ export function leave() {
 
 const clock = (seconds) => new Date(seconds * 1000).toLocaleTimeString("en-GB");
 
-function show({ glimpse, problem, size, moving, since, log, ...totals }) {
+function show({ glimpse, problem, moving, since, log, ...totals }) {
   const { shapes } = draft.value;
   if (glimpse) {
-    stage.setSize(size);
+    stage.setSize(glimpse.size);
     stage.show(glimpse.picture);
     if (stage.shapes !== shapes) stage.showShapes(shapes);
     paint(stage, { objects: withPaths(glimpse) });
@@ -39,9 +43,11 @@ function show({ glimpse, problem, size, moving, since, log, ...totals }) {
   }
   if (problem) showProblem(problem);
   showCounts($("live-counts"), totals, shapes);
-  $("live-since").textContent = `Since ${clock(since)}. Changing a setting starts the counts again.`;
+  $("live-since").textContent =
+    `Since ${clock(since)}. Changing a setting starts the counts again.`;
   if (logged !== (logged = JSON.stringify(log))) {
-    const item = (entry) => el("li", {}, el("span", { class: "faint number" }, clock(entry.clock)), wording(entry));
+    const item = (entry) =>
+      el("li", {}, el("span", { class: "faint number" }, clock(entry.clock)), wording(entry));
     $("live-log").replaceChildren(...log.toReversed().map(item));
   }
 }

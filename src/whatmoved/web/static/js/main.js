@@ -16,7 +16,9 @@ const TYPING = "select, input[type=text], input[type=number]";
 let views, shown;
 
 function route() {
-  const name = Object.hasOwn(views, location.hash.slice(1)) ? location.hash.slice(1) : session.first_view;
+  const name = Object.hasOwn(views, location.hash.slice(1))
+    ? location.hash.slice(1)
+    : session.first_view;
   views[shown]?.leave();
   shown = name;
   clearNotice();
@@ -39,14 +41,17 @@ async function showInput() {
   $("input-facts").textContent = "";
   if (inputs.length > 1 && !choosing) return;
   const { size, duration, fps } = await describe().catch(() => ({}));
-  const facts = size ? [size.join("×"), `${Number(fps.toFixed(2))} frames/s`, duration && length(duration)] : [];
+  const facts = size
+    ? [size.join("×"), `${Number(fps.toFixed(2))} frames/s`, duration && length(duration)]
+    : [];
   if (chosen === session.chosen) $("input-facts").textContent = facts.filter(Boolean).join(" · ");
 }
 
 function onkey(event) {
   const typing = event.target.matches(TYPING);
   if (event.defaultPrevented || event.altKey) return;
-  const used = event.ctrlKey || event.metaKey ? shortcut(event, typing) : !typing && views[shown].key?.(event);
+  const used =
+    event.ctrlKey || event.metaKey ? shortcut(event, typing) : !typing && views[shown].key?.(event);
   if (used) event.preventDefault();
 }
 
@@ -55,7 +60,11 @@ function shortcut({ key, shiftKey, target }, typing) {
   if (letter === "s") {
     if (typing) target.blur();
     draft.save();
-  } else if ((letter === "z" || letter === "y") && !target.matches("input[type=text]") && ["setup", "tune"].includes(shown)) {
+  } else if (
+    (letter === "z" || letter === "y") &&
+    !target.matches("input[type=text]") &&
+    ["setup", "tune"].includes(shown)
+  ) {
     if (letter === "y" || shiftKey) draft.redo();
     else draft.undo();
   } else return false;

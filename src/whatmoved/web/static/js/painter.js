@@ -1,9 +1,18 @@
 // Masks, boxes and paths, painted over a stage's picture.
 import { freshContext } from "./dom.js";
 
-const COLOURS = ["#00e676", "#ffd600", "#40d6ff", "#ff6eab", "#ffa040", "#c896ff", "#c8ff3c", "#64ffdc"];
+const COLOURS = [
+  "#00e676",
+  "#ffd600",
+  "#40d6ff",
+  "#ff6eab",
+  "#ffa040",
+  "#c896ff",
+  "#c8ff3c",
+  "#64ffdc",
+];
 const INK = "#0e1319";
-const MOST_LABELS = 40;
+const MOST_LABELS = 16;
 
 /**
  * `objects` are `{ id, box, path }` in source pixels. `mask` is an image that is clear where
@@ -28,7 +37,8 @@ export function paint(stage, { objects = [], mask, smallest } = {}) {
     for (const [x, y] of path) context.lineTo(x * scale, y * scale);
     context.rect(x1, y1, x2 - x1, y2 - y1);
     stroke(context, colour);
-    if (objects.length <= MOST_LABELS && width > 480) tag(context, String(id), x1 - 1, Math.max(y1, 16), colour);
+    if (objects.length <= MOST_LABELS && width > 480)
+      tag(context, String(id), x1 - 1, Math.max(y1, 16), colour);
   }
   if (smallest) {
     context.beginPath();
@@ -39,7 +49,10 @@ export function paint(stage, { objects = [], mask, smallest } = {}) {
 }
 
 function stroke(context, colour) {
-  for (const [strokeStyle, lineWidth] of [["#0006", 4], [colour, 2]]) {
+  for (const [strokeStyle, lineWidth] of [
+    ["#0006", 4],
+    [colour, 2],
+  ]) {
     Object.assign(context, { strokeStyle, lineWidth }).stroke();
   }
 }

@@ -32,7 +32,11 @@ export class Player {
   }
 
   /** Go to `time` in an input. `poster` is the path of a picture to show if it cannot be played. */
-  async open(input, time, { until = this.until, playing = this.playing, poster = this.poster } = {}) {
+  async open(
+    input,
+    time,
+    { until = this.until, playing = this.playing, poster = this.poster } = {},
+  ) {
     if (input !== this.#input || !this.#tracks) {
       this.close();
       [this.#input, this.#tracks] = [input, new Tracks(input, () => this.#paint())];
@@ -89,7 +93,11 @@ export class Player {
   async #load(time, signal) {
     const piece = await this.#ask(this.#input, time, signal);
     const video = el("video", { playsinline: "", preload: "auto", src: piece.url });
-    Object.assign(video, { muted: true, currentTime: Math.max(time - piece.start, 0) + NUDGE, playbackRate: this.#rate });
+    Object.assign(video, {
+      muted: true,
+      currentTime: Math.max(time - piece.start, 0) + NUDGE,
+      playbackRate: this.#rate,
+    });
     this.#follow(video, piece);
     const loaded = await new Promise((done) => {
       video.onloadeddata = () => done(true);
@@ -126,7 +134,8 @@ export class Player {
     [this.#video, this.#piece] = [video, piece];
     this.stage.show(video);
     if (previous instanceof HTMLVideoElement) unload(previous);
-    video.onended = () => (piece.last || piece.end >= this.until ? this.#end() : this.open(this.#input, piece.end));
+    video.onended = () =>
+      piece.last || piece.end >= this.until ? this.#end() : this.open(this.#input, piece.end);
     video.onerror = () => {
       this.#release();
       if (this.#giveUpOnCopy()) this.open(this.#input, this.time);
@@ -158,7 +167,8 @@ export class Player {
   }
 
   #paint() {
-    if (this.#video) paint(this.stage, { objects: this.#tracks.at(this.#video.shownTime ?? this.time) });
+    if (this.#video)
+      paint(this.stage, { objects: this.#tracks.at(this.#video.shownTime ?? this.time) });
   }
 }
 

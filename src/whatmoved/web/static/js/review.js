@@ -12,7 +12,10 @@ import { Timeline } from "./timeline.js";
 
 const LEAD = 0.5;
 const stage = new Stage($("review-stage"));
-const player = new Player(stage, { onchange: showTransport, onend: () => $("advance").checked && skip(1) });
+const player = new Player(stage, {
+  onchange: showTransport,
+  onend: () => $("advance").checked && skip(1),
+});
 const gallery = new Gallery($("review-events"), { width: 150, onpick: pick });
 const timeline = new Timeline($("timeline"), { onpick: chooseNearest, onzoom: zoom });
 const loading = new Newest();
@@ -23,7 +26,8 @@ export async function enter() {
   const found = await ask("review", { signal: loading.begin() });
   const wanted = session.wanted ?? current;
   $("review-empty").hidden = found.parts.length > 0;
-  $("review-empty").querySelector("p").textContent = found.warnings[0] ?? "Scan first, and each event appears here.";
+  $("review-empty").querySelector("p").textContent =
+    found.warnings[0] ?? "Scan first, and each event appears here.";
   if (!found.parts.length) return;
   layOut(found.parts);
   showTotals(found);
@@ -44,9 +48,15 @@ export function leave() {
 
 export function key({ key, target }) {
   const onSlider = target.matches("input[type=range]");
-  const step = { n: 1, p: -1, ...(!onSlider && { ArrowRight: 1, ArrowLeft: -1 }) }[key.length > 1 ? key : key.toLowerCase()];
+  const step = { n: 1, p: -1, ...(!onSlider && { ArrowRight: 1, ArrowLeft: -1 }) }[
+    key.length > 1 ? key : key.toLowerCase()
+  ];
   if (step) skip(step);
-  else if (key === " " && !target.matches("a, summary, [type=checkbox], button:not([aria-current], #next, #previous)")) toggle();
+  else if (
+    key === " " &&
+    !target.matches("a, summary, [type=checkbox], button:not([aria-current], #next, #previous)")
+  )
+    toggle();
   else return false;
   return true;
 }
@@ -60,7 +70,9 @@ function layOut(scanned) {
     return { ...part, shift, shapes: shapesOf(part.settings) };
   });
   whole = [scanned[0].start, Math.max(end, scanned[0].start + 0.001)];
-  events = parts.flatMap((part) => part.events.map((event) => ({ ...event, part, at: part.shift + event.start })));
+  events = parts.flatMap((part) =>
+    part.events.map((event) => ({ ...event, part, at: part.shift + event.start })),
+  );
 }
 
 function showTotals({ counts, zones, tables, warnings, stale }) {
@@ -70,8 +82,14 @@ function showTotals({ counts, zones, tables, warnings, stale }) {
     if (options.some((option) => option.value === value)) select.value = value;
   };
   showCounts($("review-counts"), { counts, zones }, parts[0].shapes);
-  refill($("table"), tables.map((name) => new Option(name, name)));
-  refill($("filter-zone"), [new Option("All", ""), ...zones.map(([name]) => new Option(name, name))]);
+  refill(
+    $("table"),
+    tables.map((name) => new Option(name, name)),
+  );
+  refill($("filter-zone"), [
+    new Option("All", ""),
+    ...zones.map(([name]) => new Option(name, name)),
+  ]);
   $("review-stale").hidden = !stale;
   $("zone-filter").hidden = !zones.length;
   $("review-warnings").hidden = !warnings.length;
@@ -91,13 +109,21 @@ function filter() {
   const kept = events.filter((event) => {
     const lasts = event.end - event.start;
     const inView = event.at <= to && event.at + lasts >= from;
-    return inView && (!zone || event.zone === zone) && event.size >= Number(size) && lasts + 1e-6 >= Number(length);
+    return (
+      inView &&
+      (!zone || event.zone === zone) &&
+      event.size >= Number(size) &&
+      lasts + 1e-6 >= Number(length)
+    );
   });
   gallery.show(kept, events.length ? "No event passes these filters." : "Nothing moved.");
   gallery.select(current);
   timeline.show({ parts, all: events, kept });
   const total = number(events.length);
-  badge($("event-count"), kept.length === events.length ? total : `${number(kept.length)} of ${total}`);
+  badge(
+    $("event-count"),
+    kept.length === events.length ? total : `${number(kept.length)} of ${total}`,
+  );
   showSteps();
 }
 
@@ -126,7 +152,9 @@ function pick(event) {
 function chooseNearest(place) {
   const distance = ({ at, start, end }) => Math.max(at - place, place - (at + end - start), 0);
   if (!gallery.events.length) return;
-  const event = gallery.events.reduce((best, each) => (distance(each) < distance(best) ? each : best));
+  const event = gallery.events.reduce((best, each) =>
+    distance(each) < distance(best) ? each : best,
+  );
   const long = event.end - event.start > (timeline.range[1] - timeline.range[0]) / 50;
   choose(event, { time: long && !distance(event) ? place - event.part.shift : undefined });
 }
@@ -135,7 +163,9 @@ function chooseNearest(place) {
 function neighbour(step) {
   const index = gallery.events.indexOf(current);
   if (index >= 0 || !current) return gallery.events[index + step];
-  return step > 0 ? gallery.events.find(({ at }) => at >= current.at) : gallery.events.findLast(({ at }) => at < current.at);
+  return step > 0
+    ? gallery.events.find(({ at }) => at >= current.at)
+    : gallery.events.findLast(({ at }) => at < current.at);
 }
 
 function skip(step) {
@@ -169,16 +199,23 @@ async function fetchFile(button, path) {
   await download(path).finally(() => (button.disabled = false));
 }
 
-for (const name of ["zone", "size", "length"]) $(`filter-${name}`).addEventListener("input", filter);
+for (const name of ["zone", "size", "length"])
+  $(`filter-${name}`).addEventListener("input", filter);
 $("zoom-out").addEventListener("click", () => zoom(whole));
 $("previous").addEventListener("click", () => skip(-1));
 $("next").addEventListener("click", () => skip(1));
 $("play").addEventListener("click", toggle);
 stage.picture.addEventListener("click", toggle);
-$("position").addEventListener("input", ({ target }) => player.open(current.input, target.valueAsNumber, { playing: false }));
+$("position").addEventListener("input", ({ target }) =>
+  player.open(current.input, target.valueAsNumber, { playing: false }),
+);
 $("speed").addEventListener("change", ({ target }) => (player.rate = Number(target.value)));
-$("clip").addEventListener("click", () => fetchFile($("clip"), `inputs/${current.input}/events/${current.id}/clip`));
-$("table-download").addEventListener("click", () => fetchFile($("table-download"), `tables/${$("table").value}`));
+$("clip").addEventListener("click", () =>
+  fetchFile($("clip"), `inputs/${current.input}/events/${current.id}/clip`),
+);
+$("table-download").addEventListener("click", () =>
+  fetchFile($("table-download"), `tables/${$("table").value}`),
+);
 $("why").addEventListener("click", () => {
   Object.assign(session, { chosen: current.input, time: Math.max(player.time - 1, 0) });
   location.hash = "tune";

@@ -7,13 +7,24 @@ function show() {
   const { path, saved, exists, command, beside } = draft.file;
   const edited = draft.past.length > 0;
   if (saved) badge($("save-state"), "Saved", "good");
-  else badge($("save-state"), exists ? "Unsaved changes" : "Not saved yet", exists || edited ? "wait" : "");
+  else
+    badge(
+      $("save-state"),
+      exists ? "Unsaved changes" : "Not saved yet",
+      exists || edited ? "wait" : "",
+    );
   $("save-path").textContent = path;
-  $("save-note").textContent = beside ? `${beside} is left as it is. To edit it, start with --config.` : "";
+  $("save-note").textContent = beside
+    ? `${beside} is left as it is. To edit it, start with --config.`
+    : "";
   $("save-note").hidden = !beside;
-  $("command-label").textContent = saved ? "The same from the command line:" : "Once saved, from the command line:";
+  $("command-label").textContent = saved
+    ? "The same from the command line:"
+    : "Once saved, from the command line:";
   // Whole words wrap, so that no line ends in half of an option.
-  $("command").replaceChildren(...command.split(/( )/).map((word) => (word === " " ? word : el("span", {}, word))));
+  $("command").replaceChildren(
+    ...command.split(/( )/).map((word) => (word === " " ? word : el("span", {}, word))),
+  );
 }
 
 async function copy() {
@@ -28,6 +39,3 @@ async function copy() {
 draft.addEventListener("checked", show);
 $("save").addEventListener("click", () => draft.save());
 $("copy").addEventListener("click", copy);
-addEventListener("beforeunload", (event) => {
-  if (draft.past.length && !draft.file.saved) event.preventDefault();
-});

@@ -5,11 +5,21 @@ import { $, el } from "./dom.js";
 import { draft, shapesOf } from "./draft.js";
 import { length, plural } from "./format.js";
 import { Gallery } from "./gallery.js";
+import { decoded } from "./glimpses.js";
 import { clearNotice } from "./notice.js";
+import { paint } from "./painter.js";
 import { session } from "./session.js";
+import { Stage } from "./stage.js";
 
-const TITLES = { ready: "Ready to scan", running: "Scanning…", done: "Scan finished", cancelled: "Scan cancelled", failed: "The scan failed" };
+const TITLES = {
+  ready: "Ready to scan",
+  running: "Scanning…",
+  done: "Scan finished",
+  cancelled: "Scan cancelled",
+  failed: "The scan failed",
+};
 const gallery = new Gallery($("scan-events"), { width: 190, onpick });
+const stage = new Stage($("scan-stage"));
 const following = new Newest();
 let [serial, events, running] = [0, [], false];
 
@@ -20,7 +30,8 @@ export async function enter() {
     events = [...(scan.serial === serial ? events : []), ...scan.events];
     [serial, running] = [scan.serial, scan.state === "running"];
     show(scan);
-    await sleep(0.3);
+    await showFrame(scan);
+    await sleep(0.4);
   } while (running && !signal.aborted);
 }
 
@@ -47,7 +58,10 @@ function show(scan) {
   $("scan-progress").value = scan.progress;
   Object.assign($("scan-one"), { hidden: running || !many, textContent: "Scan this file" });
   const again = ready ? "Start scan" : "Scan again";
-  Object.assign($("scan-all"), { hidden: running, textContent: many ? `Scan all ${session.inputs.length}` : again });
+  Object.assign($("scan-all"), {
+    hidden: running,
+    textContent: many ? `Scan all ${session.inputs.length}` : again,
+  });
   $("scan-all").classList.toggle("primary", !reviewable);
   $("scan-cancel").hidden = !running;
   $("scan-review").hidden = !reviewable;
@@ -57,12 +71,34 @@ function show(scan) {
     : "Results last until you stop whatmoved. To keep them, download the tables in Review, or start with -o DIR.";
   const shapes = ready ? draft.value.shapes : shapesOf(scan.settings);
   showCounts($("scan-counts"), ready ? zeroes(shapes) : { ...scan, events: events.length }, shapes);
-  gallery.show(events, ready || running ? "Events appear here as they are found." : scan.finished ? "Nothing moved." : "");
+  gallery.show(
+    events,
+    ready || running
+      ? "Events appear here as they are found."
+      : scan.finished
+        ? "Nothing moved."
+        : "",
+  );
+}
+
+async function showFrame({ glimpse, settings }) {
+  const frame = glimpse && (await decoded(glimpse));
+  stage.root.hidden = !frame;
+  if (!frame) return;
+  stage.setSize(frame.size);
+  stage.show(frame.picture);
+  stage.showShapes(shapesOf(settings));
+  paint(stage, frame);
 }
 
 function zeroes(shapes) {
-  const of = (kind, zero) => shapes.filter((shape) => shape.kind === kind).map(({ name }) => [name, zero]);
-  return { counts: of("line", { forward: 0, backward: 0 }), zones: of("zone", { visits: 0, dwell: 0 }), events: 0 };
+  const of = (kind, zero) =>
+    shapes.filter((shape) => shape.kind === kind).map(({ name }) => [name, zero]);
+  return {
+    counts: of("line", { forward: 0, backward: 0 }),
+    zones: of("zone", { visits: 0, dwell: 0 }),
+    events: 0,
+  };
 }
 
 function plan() {
@@ -70,11 +106,11 @@ function plan() {
   return `Method ${method}, sensitivity ${sensitivity.toFixed(2)}`;
 }
 
-function detail({ progress, scanned, elapsed, input, finished, under_way }, many) {
+function detail({ progress, scanned, elapsed, input, finished }, many) {
   const parts = [`${length(scanned)} of video in ${length(elapsed)}`];
   if (many) parts.unshift(running ? session.inputs[input] : plural(finished, "file"));
-  if (running && progress > 0.02 && elapsed > 1) parts.push(`about ${length(elapsed * (1 / progress - 1))} left`);
-  if (running && under_way) parts.push("something is moving");
+  if (running && progress > 0.02 && elapsed > 1)
+    parts.push(`about ${length(elapsed * (1 / progress - 1))} left`);
   return parts.join(" · ");
 }
 

@@ -20,7 +20,7 @@ export async function enter() {
   const signal = loading.begin();
   $("setup").querySelector("aside").append($("saving"));
   if (shownInput !== session.chosen) stage.show();
-  stage.root.inert = true;
+  stage.root.inert = $("setup-time").disabled = true;
   await stage.during(session.live ? "Connecting…" : "Opening…", async () => {
     const { size, duration } = await describe();
     signal.throwIfAborted();
@@ -29,7 +29,7 @@ export async function enter() {
     await showFrame(signal);
   });
   shownInput = session.chosen;
-  stage.root.inert = false;
+  stage.root.inert = $("setup-time").disabled = false;
 }
 
 export function leave() {
@@ -42,7 +42,8 @@ export function key({ key, target }) {
   if (stage.root.inert) return false;
   if (tool) editor.toggle(tool);
   else if (key === "Escape") editor.cancel();
-  else if (key === "Enter" && editor.sketch && !target.matches("a, button:not([data-tool])")) editor.finishSketch();
+  else if (key === "Enter" && editor.sketch && !target.matches("a, button:not([data-tool])"))
+    editor.finishSketch();
   else return false;
   return true;
 }
@@ -59,7 +60,7 @@ async function scrub() {
   if (fetching) return;
   fetching = true;
   try {
-    for (let shown; shown !== session.time; ) {
+    for (let shown; shown !== session.time;) {
       shown = session.time;
       await showFrame(loading.begin());
     }
@@ -81,8 +82,12 @@ function hint() {
   if (sketch?.kind === "line") return "Drag across the path that things take.";
   if (sketch?.points.length > 2) return "Click the first point to finish.";
   if (sketch) return "Drag a rectangle, or click each corner in turn.";
+  const byFinger = matchMedia("(pointer: coarse)").matches;
+  if (selected !== null && byFinger) return "Drag it or its points.";
   if (selected !== null) return "Drag it or its points. Arrow keys nudge; Delete removes.";
-  return draft.value.shapes.length ? "Click a shape to change it." : "Pick a tool and draw, or go on to watch the whole picture.";
+  return draft.value.shapes.length
+    ? "Select a shape to change it."
+    : "Pick a tool and draw, or go on to watch the whole picture.";
 }
 
 for (const tool of tools) {

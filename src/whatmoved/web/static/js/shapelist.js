@@ -10,7 +10,8 @@ export function showShapeList(editor) {
   const list = $("shape-list");
   // Rows are kept while only names and points change, so that typing and tabbing carry on.
   const kinds = String(shapes.map(({ kind }) => kind));
-  if (kinds !== listed) list.replaceChildren(...shapes.map(({ kind }, index) => row(kind, index, editor)));
+  if (kinds !== listed)
+    list.replaceChildren(...shapes.map(({ kind }, index) => row(kind, index, editor)));
   listed = kinds;
   shapes.forEach(({ name }, index) => {
     const [item, field] = [list.children[index], list.children[index].querySelector("input")];
@@ -27,7 +28,12 @@ function row(kind, index, editor) {
     "li",
     { onfocusin: () => editor.select(index) },
     icon(kind, { class: kind }),
-    el("input", { type: "text", "aria-label": "Name", maxlength: 80, onchange: ({ target }) => rename(index, target) }),
+    el("input", {
+      type: "text",
+      "aria-label": "Name",
+      maxlength: 80,
+      onchange: ({ target }) => rename(index, target),
+    }),
     kind === "line" && button("flip", "Reverse direction", flip),
     button("delete", "Delete", () => editor.remove(index)),
   );
@@ -36,7 +42,9 @@ function row(kind, index, editor) {
 function rename(index, field) {
   const { shapes } = draft.value;
   const name = field.value.trim();
-  const taken = shapes.some((other, i) => i !== index && other.kind === shapes[index].kind && other.name === name);
+  const taken = shapes.some(
+    (other, i) => i !== index && other.kind === shapes[index].kind && other.name === name,
+  );
   field.value = field.defaultValue;
   if (taken) complain(`The name “${name}” is taken. Choose another.`);
   else if (name) draft.edit((value) => (value.shapes[index].name = name));

@@ -25,7 +25,11 @@ export function drawShape(shape, stage, { handles = false, open = false } = {}) 
     svg("path", { class: "body", d: outline }),
     svg("path", { class: "halo", d: drawn }),
     svg("path", { class: "outline", d: drawn }),
-    label(shape.name, points, stage.size.map((side) => side * scale)),
+    label(
+      shape.name,
+      points,
+      stage.size.map((side) => side * scale),
+    ),
     ...(handles ? drawHandles(points, !isLine && !open) : []),
   );
 }
@@ -41,7 +45,9 @@ function arrow(points, pictureWidth) {
 /** The name on a plate by the topmost point, kept inside the picture. */
 function label(name, points, [right, bottom]) {
   if (!name) return null;
-  const [topX, topY] = points.reduce((top, point) => (point[1] + point[0] / 9 < top[1] + top[0] / 9 ? point : top));
+  const [topX, topY] = points.reduce((top, point) =>
+    point[1] + point[0] / 9 < top[1] + top[0] / 9 ? point : top,
+  );
   const size = right < 480 ? 10 : 12;
   ruler.font = `600 ${size}px ${getComputedStyle(document.body).fontFamily}`;
   const [width, height] = [ruler.measureText(name).width + size, size * 1.6];
@@ -63,9 +69,15 @@ function drawHandles(points, between) {
   const middles = points.flatMap((point, i) => {
     const next = points[(i + 1) % points.length];
     if (!between || Math.hypot(next[0] - point[0], next[1] - point[1]) < 4 * reach) return [];
-    const attributes = { class: "between", "data-after": i, "aria-label": `Add a point after ${i + 1}` };
+    const attributes = {
+      class: "between",
+      "data-after": i,
+      "aria-label": `Add a point after ${i + 1}`,
+    };
     return handle(midpoint(point, next), 4, attributes);
   });
-  const corners = points.map((point, i) => handle(point, 5.5, { "data-point": i, "aria-label": `Point ${i + 1}` }));
+  const corners = points.map((point, i) =>
+    handle(point, 5.5, { "data-point": i, "aria-label": `Point ${i + 1}` }),
+  );
   return [...corners, ...middles];
 }

@@ -17,7 +17,9 @@ export class Sketch {
   get preview() {
     if (!this.points.length) return null;
     const dragging = this.#isDrag && this.kind !== "line";
-    const points = dragging ? rectangle(this.points[0], this.#pointer) : [...this.points, this.#pointer];
+    const points = dragging
+      ? rectangle(this.points[0], this.#pointer)
+      : [...this.points, this.#pointer];
     return { kind: this.kind, name: "", points, open: !dragging };
   }
 
@@ -42,7 +44,8 @@ export class Sketch {
       this.points = rectangle(first, point);
       return true;
     }
-    if (this.#near(point, first) || this.#near(point, this.points.at(-1))) return this.points.length > 2;
+    if (this.#near(point, first) || this.#near(point, this.points.at(-1)))
+      return this.points.length > 2;
     this.points.push(point);
     return this.kind === "line";
   }

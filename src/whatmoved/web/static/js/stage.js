@@ -14,7 +14,13 @@ export class Stage {
     this.media = el("div");
     this.canvas = el("canvas");
     this.svg = svg("svg");
-    this.picture = el("div", { class: "picture", "data-caption": root.dataset.caption }, this.media, this.svg, this.canvas);
+    this.picture = el(
+      "div",
+      { class: "picture", "data-caption": root.dataset.caption },
+      this.media,
+      this.svg,
+      this.canvas,
+    );
     this.message = el("p", { role: "status" });
     root.append(this.picture, this.message);
     this.setSize(this.size);

@@ -3,7 +3,9 @@ import { colour, freshContext } from "./dom.js";
 import { clamp, timecode, wallClock } from "./format.js";
 
 const [BAR, AXIS, TICKS] = [4, 18, 8];
-const STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200, 86400];
+const STEPS = [
+  1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200, 86400,
+];
 const SLIP = 6;
 
 export class Timeline {
@@ -17,7 +19,8 @@ export class Timeline {
   /** `onpick` takes a place that was clicked, and `onzoom` a span that was dragged over. */
   constructor(canvas, { onpick, onzoom }) {
     this.canvas = canvas;
-    const xOf = ({ clientX }) => clamp(clientX - canvas.getBoundingClientRect().left, 0, canvas.clientWidth);
+    const xOf = ({ clientX }) =>
+      clamp(clientX - canvas.getBoundingClientRect().left, 0, canvas.clientWidth);
     const dragTo = (drag) => {
       this.#drag = drag;
       this.#draw();
@@ -26,7 +29,10 @@ export class Timeline {
       canvas.setPointerCapture(event.pointerId);
       dragTo([xOf(event), xOf(event)]);
     });
-    canvas.addEventListener("pointermove", (event) => this.#drag && dragTo([this.#drag[0], xOf(event)]));
+    canvas.addEventListener(
+      "pointermove",
+      (event) => this.#drag && dragTo([this.#drag[0], xOf(event)]),
+    );
     canvas.addEventListener("pointercancel", () => dragTo(null));
     canvas.addEventListener("pointerup", () => {
       if (!this.#drag) return;
@@ -47,15 +53,26 @@ export class Timeline {
     this.#drawAxis(context);
     const [all, kept] = [this.#levels(scene.all), this.#levels(scene.kept)];
     const [floor, most] = [canvas.clientHeight - AXIS - TICKS, Math.max(...all)];
-    for (const [levels, name] of [[all, "edge"], [kept, "accent"]]) {
+    for (const [levels, name] of [
+      [all, "edge"],
+      [kept, "accent"],
+    ]) {
       context.fillStyle = colour(name);
       levels.forEach((level, bar) => {
-        if (level) context.fillRect(bar * BAR, floor, BAR - 1, -Math.max(Math.sqrt(level / most) * (floor - 4), 4));
+        if (level)
+          context.fillRect(
+            bar * BAR,
+            floor,
+            BAR - 1,
+            -Math.max(Math.sqrt(level / most) * (floor - 4), 4),
+          );
       });
     }
     context.fillStyle = colour("line");
     for (const part of scene.parts) {
-      for (const x of new Set(part.crossings.map((time) => Math.round(this.#xOf(part.shift + time))))) {
+      for (const x of new Set(
+        part.crossings.map((time) => Math.round(this.#xOf(part.shift + time))),
+      )) {
         context.fillRect(x - 1, floor + 2, 2, TICKS - 3);
       }
     }
@@ -95,15 +112,19 @@ export class Timeline {
   #drawAxis(context) {
     const { clientWidth: width, clientHeight: height } = this.canvas;
     const [from, to] = this.range;
-    const step = STEPS.find((each) => (each / (to - from)) * width > 80) ?? ((to - from) * 100) / width;
+    const step =
+      STEPS.find((each) => (each / (to - from)) * width > 80) ?? ((to - from) * 100) / width;
     for (let place = Math.ceil(from / step) * step; place < to; place += step) {
       const part = this.#scene.parts.findLast(({ shift, start }) => shift + start <= place + 1e-3);
-      const text = part?.started_at ? wallClock(part.started_at, place - part.shift) : timecode(place);
+      const text = part?.started_at
+        ? wallClock(part.started_at, place - part.shift)
+        : timecode(place);
       const x = Math.round(this.#xOf(place));
       context.fillStyle = colour("raised");
       context.fillRect(x, 0, 1, height);
       context.fillStyle = colour("faint");
-      if (x + 5 + context.measureText(text).width < width) context.fillText(text, x + 5, height - 3);
+      if (x + 5 + context.measureText(text).width < width)
+        context.fillText(text, x + 5, height - 3);
     }
     context.fillStyle = colour("edge");
     context.fillRect(0, height - AXIS - TICKS, width, 1);

@@ -2,7 +2,7 @@
 import { ask } from "./api.js";
 
 const WINDOW = 20;
-const TRAIL = 6;
+const TRAIL = 4;
 const SLACK = 0.02;
 
 export class Tracks {
@@ -16,7 +16,8 @@ export class Tracks {
   /** The objects in view, as `paint` takes them; none until their window has come. */
   at(time) {
     const number = Math.floor(time / WINDOW);
-    for (const held of this.#windows.keys()) if (Math.abs(held - number) > 1) this.#windows.delete(held);
+    for (const held of this.#windows.keys())
+      if (Math.abs(held - number) > 1) this.#windows.delete(held);
     const tracks = this.#window(number);
     if (time % WINDOW > WINDOW / 2) this.#window(number + 1);
     return tracks
@@ -27,7 +28,9 @@ export class Tracks {
   #window(number) {
     if (!this.#windows.has(number)) {
       this.#windows.set(number, []);
-      ask(`inputs/${this.input}/tracks?start=${number * WINDOW - TRAIL}&end=${(number + 1) * WINDOW}`).then((tracks) => {
+      ask(
+        `inputs/${this.input}/tracks?start=${number * WINDOW - TRAIL}&end=${(number + 1) * WINDOW}`,
+      ).then((tracks) => {
         this.#windows.set(number, tracks);
         this.onload();
       });
@@ -37,10 +40,21 @@ export class Tracks {
 }
 
 function objectAt({ id, times, boxes }, time) {
-  const before = Math.max(times.findLastIndex((each) => each <= time), 0);
+  const before = Math.max(
+    times.findLastIndex((each) => each <= time),
+    0,
+  );
   const after = Math.min(before + 1, times.length - 1);
-  const share = after === before ? 0 : Math.max(time - times[before], 0) / (times[after] - times[before]);
+  const share =
+    after === before ? 0 : Math.max(time - times[before], 0) / (times[after] - times[before]);
   const box = boxes[before].map((value, side) => value + share * (boxes[after][side] - value));
-  const trail = boxes.slice(times.findIndex((each) => each >= time - TRAIL), before + 1);
-  return { id, box, path: [...trail, box].map(([x1, y1, x2, y2]) => [(x1 + x2) / 2, (y1 + y2) / 2]) };
+  const trail = boxes.slice(
+    times.findIndex((each) => each >= time - TRAIL),
+    before + 1,
+  );
+  return {
+    id,
+    box,
+    path: [...trail, box].map(([x1, y1, x2, y2]) => [(x1 + x2) / 2, (y1 + y2) / 2]),
+  };
 }

@@ -27,20 +27,30 @@ let complete = false;
 export async function enter() {
   const signal = running.begin();
   $("tune").querySelector("aside").append($("saving"));
-  $("method").replaceChildren(...session.methods.map((name) => new Option(METHODS[name] ?? name, name)));
+  $("method").replaceChildren(
+    ...session.methods.map((name) => new Option(METHODS[name] ?? name, name)),
+  );
   show({});
   showSettings();
   await stage.during("Opening…", async () => (input = await describe()));
   signal.throwIfAborted();
   for (const each of stages) each.setSize(input.size);
   $("min-size").placeholder = `${Math.round(input.smallest)} (auto)`;
-  Object.assign($("tune-start"), { max: Math.max((input.duration ?? 0) - 1, 0), value: session.time });
+  Object.assign($("tune-start"), {
+    max: Math.max((input.duration ?? 0) - 1, 0),
+    value: session.time,
+  });
   if (!session.live) return analyse();
   const showLive = ({ glimpse, problem }) => {
     stage.say(problem);
     if (glimpse) show(glimpse);
   };
-  return followLive({ inside: true, signal, show: showLive, fail: ({ message }) => stage.say(message) });
+  return followLive({
+    inside: true,
+    signal,
+    show: showLive,
+    fail: ({ message }) => stage.say(message),
+  });
 }
 
 export function leave() {
@@ -64,7 +74,11 @@ async function analyse() {
   stage.root.ariaBusy = true;
   stage.say(shown.picture ? "" : "Analysing…");
   try {
-    for await (const line of askLines(`inputs/${session.chosen}/stretch`, { method: "POST", body, signal })) {
+    for await (const line of askLines(`inputs/${session.chosen}/stretch`, {
+      method: "POST",
+      body,
+      signal,
+    })) {
       const glimpse = await decoded(line);
       signal.throwIfAborted();
       found.push({ background: found.at(-1)?.background, ...glimpse });
@@ -103,7 +117,10 @@ function step(index) {
   if (!playing) return;
   const next = glimpses[index + 1];
   const onward = () => step(glimpses[index + 1] ? index + 1 : complete ? 0 : index);
-  timer = setTimeout(onward, next ? 1000 * (next.time - glimpses[index].time) : complete ? 500 : 80);
+  timer = setTimeout(
+    onward,
+    next ? 1000 * (next.time - glimpses[index].time) : complete ? 500 : 80,
+  );
 }
 
 function play(on) {
@@ -116,7 +133,10 @@ function show(glimpse) {
   stage.show(glimpse.picture);
   maskStage.show(glimpse.mask);
   backgroundStage.show(glimpse.background);
-  paint(stage, { ...glimpse, smallest: glimpse.picture && (draft.value.min_size ?? input.smallest) });
+  paint(stage, {
+    ...glimpse,
+    smallest: glimpse.picture && (draft.value.min_size ?? input.smallest),
+  });
 }
 
 function showSettings() {
@@ -140,7 +160,10 @@ draft.addEventListener("change", () => {
   showSettings();
   if (input && !session.live) analyse();
 });
-$("sensitivity").addEventListener("input", ({ target }) => ($("sensitivity-value").value = target.valueAsNumber.toFixed(2)));
+$("sensitivity").addEventListener(
+  "input",
+  ({ target }) => ($("sensitivity-value").value = target.valueAsNumber.toFixed(2)),
+);
 $("tune-start").addEventListener("input", ({ target }) => {
   session.time = target.valueAsNumber;
   $("tune-start-value").value = timecode(session.time, 1);
