@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import cv2
 import numpy as np
@@ -100,6 +100,8 @@ class Detector:
     def resume(self) -> None:
         """Say that frames were lost, so that a jump in the picture is not taken for movement."""
         self._method.resume()
+        if self._size:
+            self._tracker.reset()
 
     @property
     def background(self) -> Image:
@@ -145,7 +147,8 @@ class Detector:
 
     def _admit(self, frame: Image | Picture) -> tuple[Picture, Picture]:
         """The frame as the caller gave it, and as a method takes it."""
-        given = frame if hasattr(frame, "planes") else ArrayPicture(check_frame(frame))
+        is_picture = hasattr(frame, "planes")
+        given = cast(Picture, frame) if is_picture else ArrayPicture(check_frame(frame))
         if self._size:
             check_size(given.size, self._size)
         if not self._grey and given.planes() is not None:

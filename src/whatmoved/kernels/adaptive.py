@@ -24,8 +24,9 @@ from whatmoved.kernels.mixture import (
     fetch_ahead,
     load_shape,
     put_last,
+    ranks_in_use,
+    restore_order,
     store_shape,
-    swap,
 )
 
 
@@ -97,12 +98,8 @@ def update_adaptive(
                 weight = where(weight_sum > 0, rate, 1)
                 put_last(weights, shapes, group, count, channels, ~matched, weight, initial, value)
             if any_of(overtaken | ~matched):
-                _sort(weights, shapes, group, count, channels)
-            while count > 1 and not any_of(
-                load(weights, ((count - 1) * groups + group) * WIDTH) > 0
-            ):
-                count -= 1
-            counts[group] = count
+                restore_order(weights, shapes, group, count, channels)
+            counts[group] = count = ranks_in_use(weights, group, count)
 
         label = where(background, 0, 255)
         if shadow_label >= 0 and not all_of(background):
@@ -111,17 +108,6 @@ def update_adaptive(
             )
             label = where(shaded, shadow_label, label)
         store(mask, group * WIDTH, label)
-
-
-@inlined
-def _sort(weights: Floats, shapes: Floats, group: int, count: int, channels: Channels) -> None:
-    """Restore rank order. Only one component a pixel has gained, so one pass upwards is enough."""
-    groups = weights.shape[1]
-    for rank in range(count - 1, 0, -1):
-        lower = rank * groups + group
-        rises = load(weights, lower * WIDTH) > load(weights, (lower - groups) * WIDTH)
-        if any_of(rises):
-            swap(weights, shapes, lower - groups, lower, channels, rises)
 
 
 @inlined

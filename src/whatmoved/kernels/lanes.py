@@ -21,6 +21,7 @@ from whatmoved.kernels.vectors import (
     LanesType,
     pack,
     planewise,
+    shuffle,
     unpack,
     widest,
 )
@@ -116,8 +117,10 @@ def across(typing: Any, value: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         (vector,) = unpack(context, builder, value, values[0])
-        lanes = [builder.extract_element(vector, ir.IntType(32)(lane)) for lane in range(WIDTH)]
-        return reduce(builder.fadd, lanes)
+        for half in (8, 4, 2, 1):
+            other = shuffle(builder, vector, [lane ^ half for lane in range(WIDTH)])
+            vector = builder.fadd(vector, other)
+        return builder.extract_element(vector, ir.IntType(32)(0))
 
     return types.float32(value), generate
 

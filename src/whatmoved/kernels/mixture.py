@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whatmoved.kernels.compiler import inlined
-from whatmoved.kernels.lanes import Flags, Lanes, where
+from whatmoved.kernels.lanes import Flags, Lanes, any_of, where
 from whatmoved.kernels.memory import (
     WIDTH,
     Channels,
@@ -128,6 +128,26 @@ def put_last(
     variance, mean = load_shape(shapes, slot, channels)
     variance, mean = where(waiting, new_variance, variance), where(waiting, new_mean, mean)
     store_shape(shapes, slot, channels, variance, mean)
+
+
+@inlined
+def restore_order(weights: Floats, shapes: Floats, group: int, count: int, channels: Channels) -> None:
+    """Restore rank order. Only one component a pixel has gained, so one pass upwards is enough."""
+    groups = weights.shape[1]
+    for rank in range(count - 1, 0, -1):
+        lower = rank * groups + group
+        rises = load(weights, lower * WIDTH) > load(weights, (lower - groups) * WIDTH)
+        if any_of(rises):
+            swap(weights, shapes, lower - groups, lower, channels, rises)
+
+
+@inlined
+def ranks_in_use(weights: Floats, group: int, count: int) -> int:
+    """`count`, less the last ranks if they have emptied."""
+    groups = weights.shape[1]
+    while count > 1 and not any_of(load(weights, ((count - 1) * groups + group) * WIDTH) > 0):
+        count -= 1
+    return count
 
 
 @inlined

@@ -1,0 +1,89 @@
+"""Judging blobs: an object has a strong core, and an outline that the scene lacks."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whatmoved.kernels.auto.maps import *
+from whatmoved.kernels.compiler import inlined, kernel
+from whatmoved.kernels.mixture import Bytes
+from whatmoved.kernels.tracking.blobs import LABEL, ROW, START, STOP, Table
+
+Sums = NDArray[np.float64]
+
+FAINT = 20.0
+REACH = 2.0
+DEPTH = 4.0
+
+
+@kernel
+def sum_over(runs: Table, picture: Bytes, sums: Sums) -> None:
+    """Add up each blob's pixels."""
+    for run in range(len(runs)):
+        line, amount = picture[runs[run, ROW], runs[run, START] : runs[run, STOP]], 0
+        for x in range(len(line)):
+            amount += line[np.uint64(x)]
+        sums[runs[run, LABEL]] += amount
+
+
+@kernel
+def paint(runs: Table, values: Bytes, grow: int, picture: Bytes) -> None:
+    """Give the pixels of each blob, grown on every side, its value unless that is 0."""
+    for run in range(len(runs)):
+        value = values[runs[run, LABEL]]
+        if value:
+            for y in range(runs[run, ROW] - grow, runs[run, ROW] + grow + 1):
+                picture[y, runs[run, START] - grow : runs[run, STOP] + grow] = value
+
+
+@kernel
+def probe_outlines(runs: Table, maps: Bytes, flat: Bytes, width: int, votes: Sums) -> None:
+    """Vote along the blobs' share of the outline of `SOLID`: for, against, and the places asked."""
+    stride, size, _ = layout(maps)
+    solid, reach = SOLID * size, int(REACH)
+    for run in range(len(runs)):
+        y, x1, x2, blob = runs[run, ROW], runs[run, START], runs[run, STOP], runs[run, LABEL]
+        row = y * stride
+        if y & 1:
+            if x1 - reach >= LEFT and not flat[solid + row + x1 - 1]:
+                _probe(flat, size, row + x1, -1, votes, blob)
+            if x2 + reach <= LEFT + width and not flat[solid + row + x2]:
+                _probe(flat, size, row + x2 - 1, 1, votes, blob)
+        for side in (-1, 1):
+            if TOP <= y + side * reach < maps.shape[1] - TOP:
+                for at in range(row + (x1 | 1), row + x2, 2):
+                    if not flat[np.uint64(solid + at + side * stride)]:
+                        _probe(flat, size, at, side * stride, votes, blob)
+
+
+@kernel
+def _probe(flat: Bytes, size: int, at: int, outwards: int, votes: Sums, blob: int) -> None:
+    outside = at + outwards * int(REACH)
+    if flat[SOLID * size + outside]:
+        return
+    frame, scene = FRAME * size, SCENE * size
+    inside, most = at, -1
+    for depth in range(int(DEPTH)):
+        here = at - depth * outwards
+        if not flat[SOLID * size + here]:
+            break
+        if flat[CONTRAST * size + here] > most:
+            inside, most = here, flat[CONTRAST * size + here]
+    seen = _gap(flat, frame + inside, frame + outside, size)
+    known = min(
+        _gap(flat, scene + inside, scene + outside, size),
+        _gap(flat, scene + inside, frame + outside, size),
+    )
+    vote = (seen - known) / (seen + known + FAINT)
+    votes[0 if vote > 0 else 1, blob] += 2 * abs(vote)
+    votes[2, blob] += 2
+
+
+@inlined
+def _gap(flat: Bytes, one: int, other: int, size: int) -> int:
+    gap = 0
+    for channel in range(3):
+        a, b = flat[np.uint64(one + channel * size)], flat[np.uint64(other + channel * size)]
+        gap += abs(np.int64(a) - np.int64(b)) * (2 if channel else 1)
+    return gap
