@@ -27,6 +27,14 @@ def pick(part: str, state: State) -> State:
     return {name[len(prefix) :]: array for name, array in state.items() if name.startswith(prefix)}
 
 
+def refill(arrays: State, state: State) -> None:
+    """Copy saved arrays into these, refusing any of another shape."""
+    for name, array in arrays.items():
+        if state[name].shape != array.shape:
+            raise ValueError(f"{name} has shape {state[name].shape}, not {array.shape}")
+        array[...] = state[name]
+
+
 def write_state(path: Path, state: State) -> None:
     with atomic_path(path) as partial, partial.open("wb") as file:
         np.savez(file, allow_pickle=False, format=FORMAT, **state)

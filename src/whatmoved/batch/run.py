@@ -38,7 +38,9 @@ def scan_batch(
     found = find_inputs(inputs, join=settings.join)
     output = settings.output_folder
     folders = result_folders([each.path for each in found], output) if output else None
-    jobs = [Job.plan(each, settings, folders[i] if folders else None) for i, each in enumerate(found)]
+    jobs = [
+        Job.plan(each, settings, folders[i] if folders else None) for i, each in enumerate(found)
+    ]
     progress = progress or (lambda done, total, label: None)
     if len(jobs) == 1 and settings.scheduler is None:
         yield from _run_here(jobs[0], progress)

@@ -20,7 +20,6 @@ from whatmoved.records.moment import Box, MovingObject
 from whatmoved.records.picture import Size
 
 MAX_BLOBS = 4000
-"""In a frame with more blobs than this, the largest are kept."""
 
 
 class BlobFinder:
@@ -29,9 +28,11 @@ class BlobFinder:
     Args:
         size: The source's width and height. Masks may be smaller.
         min_size: The shortest that a blob's longer side may be, in source pixels.
+        most: In a mask with more blobs than this, the largest are kept.
     """
 
-    def __init__(self, size: Size, min_size: float) -> None:
+    def __init__(self, size: Size, min_size: float, *, most: int = MAX_BLOBS) -> None:
+        self._most = most
         self._least = min_size / size[0], min_size / size[1]
         self._make_room(1024)
 
@@ -45,10 +46,10 @@ class BlobFinder:
         runs = self._runs[:count]
         least = self._least[0] * width - 1e-9, self._least[1] * height - 1e-9
         found = join_runs(runs, self._blobs, *least, 0.0) if count else 0
-        if found > MAX_BLOBS:
+        if found > self._most:
             areas = np.sort(self._blobs["area"][:found])
-            area = min(areas[-MAX_BLOBS - 1] + 1, areas[-1])
-            found = min(join_runs(runs, self._blobs, *least, area), MAX_BLOBS)
+            area = min(areas[-self._most - 1] + 1, areas[-1])
+            found = min(join_runs(runs, self._blobs, *least, area), self._most)
         return runs, self._blobs[:found]
 
     def _make_room(self, runs: int) -> None:

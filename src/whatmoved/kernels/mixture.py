@@ -4,7 +4,7 @@ Pixels are taken in groups of 16. Components are kept in rank order, each rank i
 of memory, so that a group reads only the ranks that it uses.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -22,6 +22,8 @@ from whatmoved.kernels.memory import (
     prefetch,
     store,
 )
+from whatmoved.records.picture import State
+from whatmoved.saving import refill
 
 Floats = NDArray[np.float32]
 Bytes = NDArray[np.uint8]
@@ -58,12 +60,9 @@ class Components(NamedTuple):
         self.weights[:, group, lane], self.shapes[:, group, :, lane] = saved[:2]
         self.counts[group] = np.maximum(self.counts[group], saved[2])
 
-    def fill(self, state: Mapping[str, NDArray[Any]]) -> None:
+    def fill(self, state: State) -> None:
         """Copy saved arrays in, refusing any that would lead a kernel outside its memory."""
-        for name, array in self._asdict().items():
-            if state[name].shape != array.shape:
-                raise ValueError(f"{name} has shape {state[name].shape}, not {array.shape}")
-            array[...] = state[name]
+        refill(self._asdict(), state)
         if self.counts.max() > len(self.weights):
             raise ValueError("it counts more components than it holds")
 
@@ -131,7 +130,9 @@ def put_last(
 
 
 @inlined
-def restore_order(weights: Floats, shapes: Floats, group: int, count: int, channels: Channels) -> None:
+def restore_order(
+    weights: Floats, shapes: Floats, group: int, count: int, channels: Channels
+) -> None:
     """Restore rank order. Only one component a pixel has gained, so one pass upwards is enough."""
     groups = weights.shape[1]
     for rank in range(count - 1, 0, -1):

@@ -32,7 +32,7 @@ class DetectionSettings(Section):
     method: MethodName = "auto"
     sensitivity: float = Field(default=0.5, ge=0, le=1)
     min_size: float | None = Field(default=None, ge=0, allow_inf_nan=False)
-    hold: SecondsOrForever = 60.0
+    hold: SecondsOrForever = 90.0
     learn: bool = True
     morphology: Steps | None = None
     model: ModelParameters = ()

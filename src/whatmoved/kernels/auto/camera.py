@@ -4,28 +4,36 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whatmoved.kernels.auto.distance import BLACK
-from whatmoved.kernels.auto.maps import *
+from whatmoved.kernels.auto.maps import FRAME, SCENE, TOP, layout, place
 from whatmoved.kernels.compiler import kernel
-from whatmoved.kernels.lanes import *
+from whatmoved.kernels.lanes import absolute, across, minimum, plane, spread, stack, total
 from whatmoved.kernels.memory import WIDTH, load
 from whatmoved.kernels.mixture import Bytes, Floats
 
 TILES = 4
-SPAN = 6.0
+CELL_ROWS = 8
+
+_SPAN = 6
+"""Steps between pixels this far apart are compared, since light hardly changes those."""
 WORST_DIFFERENCE = 30.0
+
 ALIKE = 0.6
+"""The correlation of gradients above which a cell's texture counts as unchanged."""
 FLAT = 100.0
-CALM_VOTE = 0.02
+"""Gradient energy that is no texture."""
+FLAT_VOTE = 0.02
 
 
 @kernel
 def mismatch(luma: Bytes, dx: int, dy: int, maps: Bytes, tiles: Floats) -> float:
-    """The mean difference between the scene and the frame read `dx`, `dy` further on."""
+    """The mean difference between the scene and the frame read `dx`, `dy` further on.
+
+    `tiles` gets the same for each of 4 × 4 parts of the picture.
+    """
     stride, size, _ = layout(maps)
     height, width = luma.shape
     left, top = max(-dx, 0), max(-dy, 0)
-    span = int(SPAN)
-    groups, rows = (width - abs(dx) - span) // WIDTH, height - abs(dy) - span
+    groups, rows = (width - abs(dx) - _SPAN) // WIDTH, height - abs(dy) - _SPAN
     whole = 0.0
     for down in range(TILES):
         for along in range(TILES):
@@ -34,9 +42,9 @@ def mismatch(luma: Bytes, dx: int, dy: int, maps: Bytes, tiles: Floats) -> float
                 for group in range(groups * along // TILES, groups * (along + 1) // TILES):
                     x = left + group * WIDTH
                     scene, at = SCENE * size + place(y, 0, stride) + x, (y + dy) * width + x + dx
-                    offset = load(luma, at) - load(maps, scene)
-                    further = load(luma, at + span * width + span) - load(maps, scene + span * stride + span)
-                    difference += minimum(absolute(offset - further), WORST_DIFFERENCE)
+                    step = load(luma, at + _SPAN * (width + 1)) - load(luma, at)
+                    known = load(maps, scene + _SPAN * (stride + 1)) - load(maps, scene)
+                    difference += minimum(absolute(step - known), WORST_DIFFERENCE)
                     count += WIDTH
             tiles[down, along] = across(difference) / max(count, 1)
             whole += tiles[down, along]
@@ -44,18 +52,25 @@ def mismatch(luma: Bytes, dx: int, dy: int, maps: Bytes, tiles: Floats) -> float
 
 
 @kernel
-def measure_light(maps: Bytes, cells: Floats, votes: NDArray[np.float64]) -> float:
-    """The picture's gain over the scene, as a median of the cells whose texture is unchanged.
+def measure_light(
+    maps: Bytes, cells: Floats, votes: NDArray[np.float64]
+) -> tuple[float, float, float, float]:
+    """Compare the frame with the scene in cells of 16 × 8 pixels, using no mask.
 
-    A cell is 16 × 8 pixels. Each gets that trust, and its own gain times it.
+    Each cell gets its trust, from 0 to 1 as its texture is unchanged, and its gain times that.
+
+    Returns:
+        The trusted cells' median gain, the mean trust, and the mean chroma of frame and scene.
     """
     stride, size, columns = layout(maps)
     height = maps.shape[1] - 2 * TOP
     votes[:] = 0
+    trusted, colours = 0.0, stack((0, 0))
     for cell_row in range(len(cells)):
+        top = cell_row * CELL_ROWS
         for column in range(columns):
             lit = known = energy = scene_energy = product = spread(0)
-            for row in range(cell_row * 8, min(cell_row * 8 + 8, height), 2):
+            for row in range(top, min(top + CELL_ROWS, height), 2):
                 frame = FRAME * size + place(row, column, stride)
                 scene = frame + (SCENE - FRAME) * size
                 now, before = load(maps, frame), load(maps, scene)
@@ -69,9 +84,17 @@ def measure_light(maps: Bytes, cells: Floats, votes: NDArray[np.float64]) -> flo
             scale = np.sqrt((across(energy) + FLAT) * (across(scene_energy) + FLAT))
             trust = max(across(product) / scale - ALIKE, 0) / (1 - ALIKE)
             cells[cell_row, column, 0], cells[cell_row, column, 1] = trust, trust * gain
-            votes[int(gain / (1 + gain) * (len(votes) - 1) + 0.5)] += trust + CALM_VOTE
+            votes[int(gain / (1 + gain) * (len(votes) - 1) + 0.5)] += trust + FLAT_VOTE
+            trusted += trust
+            for channel in range(1, 3):
+                at = channel * size + place(top, column, stride)
+                chroma = stack((load(maps, FRAME * size + at), load(maps, SCENE * size + at)))
+                colours += absolute(chroma - 128)
     remaining, median = votes.sum() / 2, -1
     while remaining > 0:
         median += 1
         remaining -= votes[median]
-    return median / (len(votes) - 1 - median)
+    count = len(cells) * columns
+    colours /= count * WIDTH
+    gain = median / (len(votes) - 1 - median)
+    return gain, trusted / count, across(plane(colours, 0)), across(plane(colours, 1))

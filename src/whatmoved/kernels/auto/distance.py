@@ -18,19 +18,15 @@ TRAITS = 5
 """What a pixel keeps beside its components. They share the first two; luma's is their own."""
 
 BLACK = 8.0
-LUMA_NOISE = 2.5
-LUMA_NOISE_GROWTH = 0.02
-COLOUR_NOISE = 3.0
-GRADIENT_NOISE = 6.0
-EDGE_LUMA = 0.1
-EDGE_GRADIENT = 0.1
-SATURATION = 0.01
+"""Added to luma before a ratio is taken, so that noise in the dark is not a change of light."""
+
+# The least variances. Each grows with what makes a camera or a codec err there.
+LUMA_NOISE, LUMA_NOISE_GROWTH = 2.5, 0.02
+COLOUR_NOISE, SATURATION_NOISE = 4.0, 0.01
+GRADIENT_NOISE, EDGE_NOISE = 10.0, 0.1
+
 GAIN_SLACK = 0.3
-DIMMEST = 0.4
-BRIGHTEST = 1.5
-KY = 1.0
-KC = 1.0
-KG = 1.0
+DIMMEST, BRIGHTEST = 0.4, 1.5
 _TINY = 1e-3  # Keeps means from decaying into denormal numbers, which are slow.
 
 
@@ -70,7 +66,6 @@ def misfit(
     variance: Lanes,
     shared: tuple[Lanes, Lanes],
     light: tuple[float, float],
-    shake: float,
 ) -> Misfit:
     luma, expected = plane(value, 0) + BLACK, plane(mean, 0) + BLACK
     ratio = luma / expected
@@ -78,16 +73,16 @@ def misfit(
     # Light scales chroma and gradients as it scales luma, so the nearer of the two forms counts.
     plain, scaled = value - mean, value - mean * clip(ratio, DIMMEST, BRIGHTEST)
     plain, scaled, energy = plain * plain, scaled * scaled, mean * mean
-    edge = (plane(energy, 3) + plane(energy, 4)) * shake
+    edge = (plane(energy, 3) + plane(energy, 4)) * EDGE_NOISE
     noise = LUMA_NOISE + LUMA_NOISE_GROWTH * plane(mean, 0)
     return Misfit(
         ratio,
         unexplained * unexplained,
         minimum(plane(plain, 1) + plane(plain, 2), plane(scaled, 1) + plane(scaled, 2)),
         minimum(plane(plain, 3) + plane(plain, 4), plane(scaled, 3) + plane(scaled, 4)),
-        variance * KY + noise * noise + EDGE_LUMA * edge,
-        shared[0] * KC + COLOUR_NOISE + SATURATION * (plane(energy, 1) + plane(energy, 2)),
-        shared[1] * KG + GRADIENT_NOISE + EDGE_GRADIENT * edge,
+        variance + noise * noise + edge,
+        shared[0] + COLOUR_NOISE + SATURATION_NOISE * (plane(energy, 1) + plane(energy, 2)),
+        shared[1] + GRADIENT_NOISE + edge,
     )
 
 

@@ -1,31 +1,64 @@
 """From a frame to soft evidence, and from that to candidate pixels."""
 
-from whatmoved.kernels.auto.distance import *
-from whatmoved.kernels.auto.maps import *
+from whatmoved.kernels.auto.distance import (
+    ANCHOR,
+    FEATURES,
+    REST,
+    features,
+    light_range,
+    misfit,
+    shared_variances,
+    trait,
+)
+from whatmoved.kernels.auto.maps import (
+    CANDIDATE,
+    CLUTTER,
+    CONTRAST,
+    CORE,
+    EVIDENCE,
+    EXPIRED,
+    LEFT,
+    LONG_RESTING,
+    OBJECT,
+    POOLED,
+    RESTING,
+    STILL,
+    TOP,
+    layout,
+    place,
+)
 from whatmoved.kernels.compiler import kernel
-from whatmoved.kernels.lanes import *
+from whatmoved.kernels.lanes import (
+    absolute,
+    all_of,
+    any_of,
+    maximum,
+    minimum,
+    plane,
+    rough_log2,
+    spread,
+    where,
+)
 from whatmoved.kernels.memory import WIDTH, load, store
 from whatmoved.kernels.mixture import Bytes, Floats, load_shape
 
-SHARE = 0.15
-DARKEST_SHADOW = 0.45
-SHADOW_CAP = 3.0
-DARK_COST = 400.0
-GLARE_CAP = 6.0
-GLARE_COST = 200.0
+BACKGROUND_SHARE = 0.15
+"""A component is background if it has this share of the heaviest one's weight."""
 CLOSE_ENOUGH = 1.5
+"""A squared distance that no later component needs to beat."""
 MOST_EVIDENCE = 96.0
+"""Keeps one wild pixel from outvoting its neighbours."""
+
+# A change of luma alone may be light. Its cost is capped, unless it is too dark or too bright.
+DARKEST_SHADOW, DARK_COST, GLARE_COST = 0.45, 400.0, 200.0
+
 HYSTERESIS = 4.0
 CLUTTER_COST = 1.5
-CORE_HEIGHT = 20.0
-CORE_CLUTTER = 1.0
-CORE_SLOPE = 0.0
-STIR = 10.0
-STIR_EDGE = 0.3
-SETTLED = 0.2
-LONG = 2.0
-SHADE_G = 1.0
-RESTING, LONG_RESTING, EXPIRED = 1, 3, 7
+CORE_HEIGHT, CORE_CLUTTER = 20.0, 1.0
+
+# A pixel rests while its luma stays this near; further at an edge.
+STIR, STIR_EDGE = 10.0, 0.3
+REST_SECONDS, LONG_REST_SECONDS = 0.2, 2.0
 
 
 @kernel
@@ -38,9 +71,12 @@ def compare(
     counts: Bytes,
     traits: Floats,
     gains: Floats,
-    shake: float,
+    caps: tuple[float, float],
 ) -> None:
-    """Write `EVIDENCE` and `CONTRAST` for rows `first` to `last`."""
+    """Write `EVIDENCE` and `CONTRAST` for rows `first` to `last`.
+
+    `caps` holds the most that a shadow and a glare may cost.
+    """
     stride, size, columns = layout(maps)
     for row in range(first, last):
         for column in range(columns):
@@ -49,20 +85,20 @@ def compare(
             light = light_range(gains[row >> 3, column])
             shared = shared_variances(traits, group)
             nearest = contrast = spread(1e9)
-            least_weight = load(weights, group * WIDTH) * SHARE
+            least_weight = load(weights, group * WIDTH) * BACKGROUND_SHARE
             for rank in range(counts[group]):
                 slot = rank * len(counts) + group
                 is_background = load(weights, slot * WIDTH) >= least_weight
                 if not any_of(is_background):
                     break
                 variance, mean = load_shape(shapes, slot, FEATURES)
-                off = misfit(value, mean, variance, shared, light, shake)
+                off = misfit(value, mean, variance, shared, light)
                 luma, colour = off.luma / off.luma_variance, off.colour / off.colour_variance
                 too_dark, brighter = maximum(DARKEST_SHADOW - off.ratio, 0), off.ratio - 1
                 as_light = where(
                     off.ratio < 1,
-                    SHADOW_CAP + too_dark * too_dark * DARK_COST,
-                    GLARE_CAP + brighter * brighter * GLARE_COST,
+                    caps[0] + too_dark * too_dark * DARK_COST,
+                    caps[1] + brighter * brighter * GLARE_COST,
                 )
                 distance = minimum(luma, as_light) + colour + off.gradient / off.gradient_variance
                 nearest = where(is_background, minimum(nearest, distance), nearest)
@@ -74,7 +110,9 @@ def compare(
 
 
 @kernel
-def choose(maps: Bytes, traits: Floats, threshold: float, elapsed: float, hold: float) -> None:
+def choose(
+    maps: Bytes, traits: Floats, width: int, threshold: float, elapsed: float, hold: float
+) -> None:
     """Write `CANDIDATE`, `CORE` and `STILL`."""
     stride, size, columns = layout(maps)
     for row in range(maps.shape[1] - 2 * TOP):
@@ -85,7 +123,7 @@ def choose(maps: Bytes, traits: Floats, threshold: float, elapsed: float, hold: 
             margin += where(load(maps, OBJECT * size + at) > 0, HYSTERESIS, 0)
             chosen, was_chosen = margin > 0, load(maps, CANDIDATE * size + at) > 0
             store(maps, CANDIDATE * size + at, where(chosen, 255, 0))
-            store(maps, CORE * size + at, maximum(maximum(margin - CORE_HEIGHT - clutter * CORE_CLUTTER, margin * CORE_SLOPE), 0))
+            store(maps, CORE * size + at, maximum(margin - CORE_HEIGHT - clutter * CORE_CLUTTER, 0))
             level = spread(0)
             if any_of(chosen):
                 group = row * columns + column
@@ -97,6 +135,10 @@ def choose(maps: Bytes, traits: Floats, threshold: float, elapsed: float, hold: 
                 rest = where(rests, load(traits, trait(traits, REST, group)) + elapsed, 0)
                 store(traits, trait(traits, ANCHOR, group), anchor)
                 store(traits, trait(traits, REST, group), rest)
-                level = where(rest > LONG, LONG_RESTING, where(rest > SETTLED, RESTING, 0))
+                level = where(
+                    rest > LONG_REST_SECONDS, LONG_RESTING, where(rest > REST_SECONDS, RESTING, 0)
+                )
                 level = where(rest > hold, EXPIRED, level)
             store(maps, STILL * size + at, level)
+        for x in range(LEFT + width, stride):
+            maps[CANDIDATE, TOP + row, x] = maps[STILL, TOP + row, x] = 0

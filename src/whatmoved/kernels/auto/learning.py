@@ -2,31 +2,60 @@
 
 import numpy as np
 
-from whatmoved.kernels.auto.distance import *
-from whatmoved.kernels.auto.maps import *
+from whatmoved.kernels.auto.distance import (
+    CLUTTER_LEVEL,
+    COLOUR_VARIANCE,
+    FEATURES,
+    GRADIENT_VARIANCE,
+    features,
+    light_range,
+    misfit,
+    shared_variances,
+    trait,
+)
+from whatmoved.kernels.auto.maps import (
+    ABSORB,
+    CERTAIN,
+    CLUTTER,
+    GUARD,
+    POOLED,
+    SCENE,
+    STILL,
+    TOP,
+    layout,
+    place,
+)
 from whatmoved.kernels.compiler import inlined, kernel
-from whatmoved.kernels.lanes import *
+from whatmoved.kernels.lanes import Lanes, all_of, any_of, clip, maximum, minimum, spread, where
 from whatmoved.kernels.memory import WIDTH, load, store
-from whatmoved.kernels.mixture import *
+from whatmoved.kernels.mixture import (
+    Bytes,
+    Floats,
+    load_shape,
+    ranks_in_use,
+    restore_order,
+    store_shape,
+    swap,
+)
 
 MATCH = 10.0
-CERTAIN = 0.1
+"""The squared distance within which a value belongs to a component."""
 OUTLIER = 6.0
-LEAK = 0.02
-VARIANCE_LEAK = 0.1
-CLUTTER_LEAK = 0.1
-MOST_LUMA_VARIANCE = 900.0
-MOST_COLOUR_VARIANCE = 100.0
-MOST_GRADIENT_VARIANCE = 400.0
+"""The most that one value counts for in a variance, as a multiple of it."""
 FIRST_VARIANCE = 9.0
-STILL_CLUTTER = 1.0
+MOST_LUMA_VARIANCE, MOST_COLOUR_VARIANCE, MOST_GRADIENT_VARIANCE = 900.0, 100.0, 400.0
 PRIOR = 0.02
+"""Drains light components, so that a group soon stops reading them."""
 EVICTION = 10.0
-CALM = 30.0
-MOST_CLUTTER = 50.0
-CLUTTER_RISE = 3.0
-REMEMBERED = 0.3
-SPREAD = 0.0
+"""A newcomer replaces the last component only if that is less than this many times as heavy."""
+
+# Learning goes on at these shares under a guarded pixel that keeps changing. That is the way back
+# for a tree that was taken for an object.
+WEIGHT_LEAK, VARIANCE_LEAK, CLUTTER_LEAK = 0.02, 0.1, 0.1
+CERTAIN_LEAK = 0.1
+
+# Clutter follows the evidence above a calm level. It rises faster than it falls, and is bounded.
+CALM, CLUTTER_RISE, MOST_CLUTTER = 30.0, 3.0, 50.0
 
 
 @kernel
@@ -41,7 +70,10 @@ def learn(
     gains: Floats,
     rates: tuple[float, float, float, float],
 ) -> None:
-    """Learn from every `phases`-th row."""
+    """Learn from every `phases`-th row.
+
+    `rates` holds those of the weights, the means, the variances and the clutter.
+    """
     stride, size, columns = layout(maps)
     weight_rate, mean_rate, variance_rate, clutter_rate = rates
     for row in range(phase, maps.shape[1] - 2 * TOP, phases):
@@ -51,8 +83,10 @@ def learn(
             light, shared = light_range(gain), shared_variances(traits, group)
             guard = load(maps, GUARD * size + at)
             guarded = guard > 0
-            stirs = where(load(maps, STILL * size + at) > 0, 0, where(guard > 200, CERTAIN, 1))
-            rate = where(guarded, stirs * LEAK, 1) * weight_rate
+            stirs = where(
+                load(maps, STILL * size + at) > 0, 0, where(guard == CERTAIN, CERTAIN_LEAK, 1)
+            )
+            rate = where(guarded, stirs * WEIGHT_LEAK, 1) * weight_rate
             count = np.int64(counts[group])
 
             nearest = spread(1e9)
@@ -60,14 +94,17 @@ def learn(
             for rank in range(count):
                 slot = rank * len(counts) + group
                 variance, mean = load_shape(shapes, slot, FEATURES)
-                off = misfit(value, mean, variance, shared, light, 1)
+                off = misfit(value, mean, variance, shared, light)
                 distance = off.luma / off.luma_variance + off.colour / off.colour_variance
                 distance += off.gradient / off.gradient_variance
-                better = (load(weights, slot * WIDTH) > 0) & (distance < nearest) & (nearest > MATCH)
+                better = load(weights, slot * WIDTH) > 0
+                better &= (distance < nearest) & (nearest > MATCH)
                 nearest, chosen = where(better, distance, nearest), where(better, rank, chosen)
                 luma = where(better, minimum(off.luma, off.luma_variance * OUTLIER), luma)
                 colour = where(better, minimum(off.colour, off.colour_variance * OUTLIER), colour)
-                gradient = where(better, minimum(off.gradient, off.gradient_variance * OUTLIER), gradient)
+                gradient = where(
+                    better, minimum(off.gradient, off.gradient_variance * OUTLIER), gradient
+                )
                 if all_of(nearest < MATCH):
                     break
             matched = nearest < MATCH
@@ -105,10 +142,8 @@ def learn(
             _show(shapes, group, maps, at, size)
 
             clutter = load(traits, trait(traits, CLUTTER_LEVEL, group))
-            p = POOLED * size + at
-            around = maximum(maximum(load(maps, p - 4), load(maps, p + 4)), maximum(load(maps, p - 4 * stride), load(maps, p + 4 * stride)))
-            excess = clip(maximum(load(maps, p), around * SPREAD) - CALM, 0, MOST_CLUTTER)
-            pace = where(guarded, stirs * CLUTTER_LEAK, where(stirs > 0, 1, STILL_CLUTTER)) * clutter_rate
+            excess = clip(load(maps, POOLED * size + at) - CALM, 0, MOST_CLUTTER)
+            pace = where(guarded, CLUTTER_LEAK, 1) * stirs * clutter_rate
             pace = minimum(where(excess > clutter, pace * CLUTTER_RISE, pace), 1)
             clutter = _towards(clutter, excess, pace)
             store(traits, trait(traits, CLUTTER_LEVEL, group), clutter)
@@ -116,8 +151,11 @@ def learn(
 
 
 @kernel
-def absorb(maps: Bytes, weights: Floats, shapes: Floats, counts: Bytes) -> None:
-    """Make the frame the heaviest component under `ABSORB`. What was there stays as the second."""
+def absorb(maps: Bytes, weights: Floats, shapes: Floats, counts: Bytes, kept: float) -> None:
+    """Make the frame the heaviest component under `ABSORB`.
+
+    What was there becomes the second, with the share `kept` of its weight.
+    """
     stride, size, columns = layout(maps)
     for row in range(maps.shape[1] - 2 * TOP):
         for column in range(columns):
@@ -127,10 +165,10 @@ def absorb(maps: Bytes, weights: Floats, shapes: Floats, counts: Bytes) -> None:
                 continue
             second = len(counts) + group
             weight, second_weight = load(weights, group * WIDTH), load(weights, second * WIDTH)
-            demoted = marked & (weight * REMEMBERED > second_weight)
+            demoted = marked & (weight * kept > second_weight)
             if any_of(demoted):
                 swap(weights, shapes, group, second, FEATURES, demoted)
-                store(weights, second * WIDTH, where(demoted, weight * REMEMBERED, second_weight))
+                store(weights, second * WIDTH, where(demoted, weight * kept, second_weight))
             counts[group] = max(counts[group], 1 + any_of(demoted))
             variance, mean = load_shape(shapes, group, FEATURES)
             mean = where(marked, features(maps, at, stride, size), mean)

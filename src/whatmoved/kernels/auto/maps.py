@@ -17,36 +17,44 @@ FRAME = 0
 """Three planes: the frame's luma and chroma, moved to undo camera shake."""
 SCENE = 3
 """Three planes: each pixel's heaviest component."""
-EVIDENCE = 6
-"""16 log₂(1 + squared distance) to the background, with likely shadows discounted."""
-CONTRAST = 7
-"""The same without gradients or discount, which is sharp at an object's outline."""
-POOLED = 8
-"""`EVIDENCE`, blurred."""
-CLUTTER = 9
+CLUTTER = 6
 """How high `POOLED` is apt to rise with no object there."""
-CANDIDATE = 10
+CANDIDATE = 7
 """255 where `POOLED` passes the threshold."""
-CORE = 11
-"""How far it passes a higher one."""
-STILL = 12
-"""For candidates: 0 while the pixel changes, and then one of the `RESTING` levels."""
-SOLID = 13
-"""Candidates closed and filled."""
-OBJECT = 14
+SOLID = 8
+"""Candidates, closed and filled."""
+OBJECT = 9
 """The blobs that were judged to be objects."""
+KEPT = slice(SCENE, OBJECT + 1)
+"""The maps that last from frame to frame."""
+
+EVIDENCE = 10
+"""16 log₂(1 + squared distance) to the background, with likely shadows discounted."""
+CONTRAST = 11
+"""The same without gradients or discount, which is sharp at an object's outline."""
+POOLED = 12
+"""`EVIDENCE`, blurred."""
+CORE = 13
+"""How far `POOLED` passes a second, higher threshold."""
+STILL = 14
+"""For candidates: 0 while the pixel changes, and then a level that says how long it has rested."""
+RESTING, LONG_RESTING, EXPIRED = 1, 3, 7
 GUARD = 15
-"""255 where learning is held back."""
+"""Where learning is held back, and how firmly."""
+LIKELY, CERTAIN = 1, 2
 ABSORB = 16
 """255 where the frame is to become the background at once."""
-SPARE = 17
-BELIEF = 18
-COUNT = 21
+SHADE = 17
+"""255 in the parts of objects that may be their shadows."""
+RESULT = 18
+"""The mask."""
+SPARE = 19
+"""Scratch, which no step leaves anything in for the next."""
 
 
 def new_maps(width: int, height: int) -> Bytes:
     columns = -(-width // WIDTH) * WIDTH + LEFT
-    return aligned_zeros((COUNT, height + 2 * TOP, columns), np.uint8)
+    return aligned_zeros((SPARE + 1, height + 2 * TOP, columns), np.uint8)
 
 
 @inlined
@@ -77,22 +85,19 @@ def extend(flat: Bytes, stride: int, width: int) -> None:
             store(flat, (bottom + y) * stride + x, load(flat, (bottom - 1) * stride + x))
 
 
-@inlined
-def smoothed(maps: Bytes, at: int, step: int) -> Lanes:
-    """A Gaussian blur along one axis, of about 1.3 pixels."""
-    near = load(maps, at - step) + load(maps, at + step)
-    middle = load(maps, at - 2 * step) + load(maps, at + 2 * step)
-    return load(maps, at) * (1 - 2 * B1 - 2 * B2) + near * B1 + middle * B2 + 0.5
-
-
-B1 = 0.24
-B2 = 0.12
-
-
 @kernel
 def blur(maps: Bytes, source: int, target: int) -> None:
+    """A Gaussian blur of about 1.2 pixels. The target may be the source."""
     stride, size, _ = layout(maps)
     for at in range(TOP * stride, size - (TOP - 1) * stride, WIDTH):
-        store(maps, SPARE * size + at, smoothed(maps, source * size + at, stride))
+        store(maps, SPARE * size + at, _smoothed(maps, source * size + at, stride))
+    store(maps, SPARE * size + TOP * stride - WIDTH, 0)
     for at in range(TOP * stride, size - TOP * stride, WIDTH):
-        store(maps, target * size + at, smoothed(maps, SPARE * size + at, 1))
+        store(maps, target * size + at, _smoothed(maps, SPARE * size + at, 1))
+
+
+@inlined
+def _smoothed(maps: Bytes, at: int, step: int) -> Lanes:
+    near = load(maps, at - step) + load(maps, at + step)
+    far = load(maps, at - 2 * step) + load(maps, at + 2 * step)
+    return load(maps, at) * 0.28 + near * 0.24 + far * 0.12 + 0.5

@@ -1,28 +1,42 @@
 """Refining objects' outlines: cast shadows go, and the rest is drawn to the contrast."""
 
 from whatmoved.kernels.auto.distance import BLACK
-from whatmoved.kernels.auto.maps import *
-from whatmoved.kernels.compiler import kernel
-from whatmoved.kernels.lanes import *
+from whatmoved.kernels.auto.maps import (
+    CONTRAST,
+    FRAME,
+    OBJECT,
+    RESULT,
+    SCENE,
+    SHADE,
+    SPARE,
+    TOP,
+    layout,
+    place,
+)
+from whatmoved.kernels.compiler import inlined, kernel
+from whatmoved.kernels.lanes import Flags, any_of, clip, spread, where
 from whatmoved.kernels.memory import WIDTH, load, store
 from whatmoved.kernels.mixture import Bytes
 
-SHADE_LOW = 0.36
-SHADE_HIGH = 1.15
+# Shade is the scene, dimmed to within these ratios, and a little bluer from the sky.
+SHADE_LOW, SHADE_HIGH = 0.36, 1.15
+SKY_BLUE, SKY_RED = 6.0, -3.6
 SHADE_COLOUR = 6.0
-SKY = 6.0
+SHADE_CONTRAST = 40.0
 BODY_SHARE = 0.1
-BODY_COUNT = 1.0
-SNAP_AT = 48.0
-SNAP_PULL = 4.0
+"""A column of an object is body, not shade, if more than this share of it is unlike shade."""
+
+# Near its outline, a pixel is pulled into an object or out of it by its own contrast.
+SNAP_AT, SNAP_PULL, SNAP_OUT, SNAP_IN = 48.0, 4.0, 30.0, 20.0
 SNAP_LEVEL = 190.0
-SNAP_LOW = 30.0
-SNAP_HIGH = 20.0
-SNAP_SHADE = 0.0
 
 
 @kernel
-def find_cast(maps: Bytes) -> None:
+def find_shade(maps: Bytes) -> None:
+    """Write `SHADE`: the columns of `OBJECT` that look like shade from top to bottom.
+
+    A grey coat looks like shade too, but has a head above it or feet below.
+    """
     stride, size, columns = layout(maps)
     height = maps.shape[1] - 2 * TOP
     for column in range(columns):
@@ -31,19 +45,41 @@ def find_cast(maps: Bytes) -> None:
             at = place(row, column, stride)
             inside = load(maps, OBJECT * size + at) > 0
             if any_of(inside):
-                ratio = (load(maps, FRAME * size + at) + BLACK) / (load(maps, SCENE * size + at) + BLACK)
-                blue = load(maps, (FRAME + 1) * size + at) - 128 - (load(maps, (SCENE + 1) * size + at) - 128) * ratio - SKY * (1 - ratio)
-                red = load(maps, (FRAME + 2) * size + at) - 128 - (load(maps, (SCENE + 2) * size + at) - 128) * ratio + 0.6 * SKY * (1 - ratio)
-                shaded = (ratio > SHADE_LOW) & (ratio < SHADE_HIGH) & (blue * blue + red * red < SHADE_COLOUR**2)
-                shaded |= load(maps, CONTRAST * size + at) < 40
-                body += where(shaded, -BODY_SHARE, 1 - BODY_SHARE)
-                contrast = load(maps, CONTRAST * size + at)
-                store(maps, CONTRAST * size + at, where(shaded & (SNAP_SHADE > spread(0)), minimum(contrast, SNAP_SHADE), contrast))
+                body += where(_is_shaded(maps, at, size), 0, 1) - BODY_SHARE
             body = where(inside, body, 0)
-            store(maps, SPARE * size + at, where(inside, where(body < BODY_COUNT, 255, 1), 0))
+            store(maps, SHADE * size + at, where(inside, where(body < 1, 255, 1), 0))
         below = spread(0)
         for row in range(height - 1, -1, -1):
-            at = place(row, column, stride)
-            here = load(maps, SPARE * size + at)
+            at = SHADE * size + place(row, column, stride)
+            here = load(maps, at)
             below = where((here > 0) & (below > 0), below, here)
-            store(maps, SPARE * size + at, where(below > 1, 255, 0))
+            store(maps, at, where(below > 1, 255, 0))
+
+
+@inlined
+def _is_shaded(maps: Bytes, at: int, size: int) -> Flags:
+    frame, scene = FRAME * size + at, SCENE * size + at
+    ratio = (load(maps, frame) + BLACK) / (load(maps, scene) + BLACK)
+    blue = load(maps, frame + size) - 128 - (load(maps, scene + size) - 128) * ratio
+    red = load(maps, frame + 2 * size) - 128 - (load(maps, scene + 2 * size) - 128) * ratio
+    blue, red = blue - SKY_BLUE * (1 - ratio), red - SKY_RED * (1 - ratio)
+    dimmed = (ratio > SHADE_LOW) & (ratio < SHADE_HIGH)
+    dimmed &= blue * blue + red * red < SHADE_COLOUR * SHADE_COLOUR
+    return dimmed | (load(maps, CONTRAST * size + at) < SHADE_CONTRAST)
+
+
+@kernel
+def snap(maps: Bytes) -> None:
+    """Turn the blurred mask in `RESULT` into one that follows `CONTRAST`, with a 3 × 3 median."""
+    stride, size, _ = layout(maps)
+    for at in range((TOP - 2) * stride, size - (TOP - 2) * stride, WIDTH):
+        pull = clip(load(maps, CONTRAST * size + at) - SNAP_AT, -SNAP_OUT, SNAP_IN) * SNAP_PULL
+        inside = load(maps, RESULT * size + at) + pull > SNAP_LEVEL
+        store(maps, SPARE * size + at, where(inside, 1, 0))
+    for at in range(TOP * stride, size - TOP * stride, WIDTH):
+        if any_of(load(maps, RESULT * size + at) > 0):
+            count = spread(0)
+            for row in range(-1, 2):
+                for column in range(-1, 2):
+                    count += load(maps, SPARE * size + at + row * stride + column)
+            store(maps, RESULT * size + at, where(count > 4, 255, 0))

@@ -1,38 +1,36 @@
 """Judging blobs: an object has a strong core, and an outline that the scene lacks."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
-from whatmoved.kernels.auto.maps import *
+from whatmoved.kernels.auto.maps import CONTRAST, FRAME, LEFT, SCENE, SOLID, TOP, layout
 from whatmoved.kernels.compiler import inlined, kernel
 from whatmoved.kernels.mixture import Bytes
 from whatmoved.kernels.tracking.blobs import LABEL, ROW, START, STOP, Table
 
 Sums = NDArray[np.float64]
 
+_REACH, _DEPTH = 2, 4
+"""How far outside and inside an outline it is probed."""
 FAINT = 20.0
-REACH = 2.0
-DEPTH = 4.0
+"""A step across the outline that is this small casts half a vote."""
 
 
 @kernel
-def sum_over(runs: Table, picture: Bytes, sums: Sums) -> None:
-    """Add up each blob's pixels."""
+def sum_over(runs: Table, picture: Bytes, floor: int, sums: Sums) -> None:
+    """Add up how far each blob's pixels rise above a floor."""
     for run in range(len(runs)):
         line, amount = picture[runs[run, ROW], runs[run, START] : runs[run, STOP]], 0
         for x in range(len(line)):
-            amount += line[np.uint64(x)]
+            amount += max(line[np.uint64(x)] - floor, 0)
         sums[runs[run, LABEL]] += amount
 
 
 @kernel
-def paint(runs: Table, values: Bytes, grow: int, picture: Bytes) -> None:
-    """Give the pixels of each blob, grown on every side, its value unless that is 0."""
+def paint(runs: Table, chosen: NDArray[np.bool_], value: int, grow: int, picture: Bytes) -> None:
+    """Give a value to the pixels of the chosen blobs, grown on every side."""
     for run in range(len(runs)):
-        value = values[runs[run, LABEL]]
-        if value:
+        if chosen[runs[run, LABEL]]:
             for y in range(runs[run, ROW] - grow, runs[run, ROW] + grow + 1):
                 picture[y, runs[run, START] - grow : runs[run, STOP] + grow] = value
 
@@ -41,7 +39,7 @@ def paint(runs: Table, values: Bytes, grow: int, picture: Bytes) -> None:
 def probe_outlines(runs: Table, maps: Bytes, flat: Bytes, width: int, votes: Sums) -> None:
     """Vote along the blobs' share of the outline of `SOLID`: for, against, and the places asked."""
     stride, size, _ = layout(maps)
-    solid, reach = SOLID * size, int(REACH)
+    solid, reach = SOLID * size, _REACH
     for run in range(len(runs)):
         y, x1, x2, blob = runs[run, ROW], runs[run, START], runs[run, STOP], runs[run, LABEL]
         row = y * stride
@@ -59,12 +57,13 @@ def probe_outlines(runs: Table, maps: Bytes, flat: Bytes, width: int, votes: Sum
 
 @kernel
 def _probe(flat: Bytes, size: int, at: int, outwards: int, votes: Sums, blob: int) -> None:
-    outside = at + outwards * int(REACH)
+    """Compare the step across the outline in the frame with the step in the scene."""
+    outside = at + outwards * _REACH
     if flat[SOLID * size + outside]:
         return
     frame, scene = FRAME * size, SCENE * size
     inside, most = at, -1
-    for depth in range(int(DEPTH)):
+    for depth in range(_DEPTH):
         here = at - depth * outwards
         if not flat[SOLID * size + here]:
             break

@@ -81,7 +81,9 @@ class PlaneReader:
 def to_image(planes: Image, *, is_grey: bool) -> Image:
     """The reverse of reading: grey or BGR."""
     luma, blue, red = planes
-    return luma.copy() if is_grey else cv2.cvtColor(np.dstack((luma, red, blue)), cv2.COLOR_YCrCb2BGR)
+    return (
+        luma.copy() if is_grey else cv2.cvtColor(np.dstack((luma, red, blue)), cv2.COLOR_YCrCb2BGR)
+    )
 
 
 @lru_cache(64)

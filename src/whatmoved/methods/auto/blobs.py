@@ -1,0 +1,50 @@
+"""The connected regions of one of the maps, to be measured and painted."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from whatmoved.foreground.objects import BlobFinder
+from whatmoved.kernels.auto import maps as m
+from whatmoved.kernels.auto.verdicts import Sums, paint, probe_outlines, sum_over
+from whatmoved.methods.auto.scene import Scene
+
+
+class Blobs:
+    """The blobs that `find` last found."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._maps, self._width = scene.maps, scene.width
+        self._finder = BlobFinder((1, 1), 0, most=scene.maps[0].size)
+
+    def find(self, which: int) -> Sums:
+        """Find a map's blobs, and return their areas."""
+        self._runs, blobs = self._finder.find(self._maps[which])
+        self._count = len(blobs)
+        return np.asarray(blobs["area"])
+
+    def total(self, which: int, floor: int = 0) -> Sums:
+        """How far each blob's pixels in a map rise above a floor, in all."""
+        sums = np.zeros(self._count)
+        sum_over(self._runs, self._maps[which], floor, sums)
+        return sums
+
+    def votes(self) -> Sums:
+        """Outline found in the frame alone, outline found in the scene alone, and all outline."""
+        votes = np.zeros((3, self._count))
+        probe_outlines(self._runs, self._maps, self._maps.ravel(), self._width, votes)
+        return votes
+
+    def paint(self, which: int, chosen: NDArray[np.bool_], value: int = 255, grow: int = 0) -> None:
+        paint(self._runs, chosen, value, grow, self._maps[which])
+
+    def fill_holes(self, which: int, least_contrast: float = 0) -> None:
+        """Fill a map's holes, but not those that show the scene with less than this contrast."""
+        cv2.bitwise_not(self._maps[which], self._maps[m.SPARE])
+        area = self.find(m.SPARE)
+        if len(area) > 1:
+            filled = area > 0
+            filled[0] = False  # The margin makes the outside one blob, and the first.
+            if least_contrast:
+                filled &= self.total(m.CONTRAST) >= least_contrast * area
+            self.paint(which, filled)

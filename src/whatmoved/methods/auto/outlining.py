@@ -1,0 +1,40 @@
+"""From the blobs that are objects to a mask that follows their outlines."""
+
+import cv2
+
+from whatmoved.kernels.auto import maps as m
+from whatmoved.kernels.auto.outlines import find_shade, snap
+from whatmoved.methods.auto.blobs import Blobs
+from whatmoved.methods.auto.scene import Scene
+
+HOLE_CONTRAST = 20.0
+"""A hole with less contrast than this is a true gap, such as that between legs."""
+ALL_SHADE = 0.8
+"""A blob with more than this share of shade has nothing to cast it, so it is a grey object."""
+SPECK_EDGE = 48.0
+
+_DISC = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
+
+
+def outline(scene: Scene, blobs: Blobs, *, has_colour: bool) -> None:
+    """Write `RESULT`, which on entry marks the specks. Those are too small to smooth."""
+    maps = scene.maps
+    specks = None
+    if cv2.hasNonZero(maps[m.RESULT]):
+        specks = maps[m.RESULT] & cv2.compare(maps[m.CONTRAST], SPECK_EDGE, cv2.CMP_GT)
+    cv2.morphologyEx(maps[m.OBJECT], cv2.MORPH_CLOSE, _DISC, maps[m.OBJECT])
+    blobs.fill_holes(m.OBJECT, HOLE_CONTRAST)
+    maps[m.RESULT] = maps[m.OBJECT]
+    if has_colour:
+        find_shade(maps)
+        area = blobs.find(m.OBJECT)
+        all_shade = blobs.total(m.SHADE) > ALL_SHADE * 255 * area
+        maps[m.RESULT] &= ~maps[m.SHADE]
+        blobs.paint(m.RESULT, all_shade)
+    for _ in range(2):
+        scene.extend(m.RESULT)
+        m.blur(maps, m.RESULT, m.RESULT)
+    scene.extend(m.CONTRAST)
+    snap(maps)
+    if specks is not None:
+        maps[m.RESULT] |= specks

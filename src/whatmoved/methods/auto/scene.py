@@ -1,0 +1,144 @@
+"""What `auto` knows of the empty scene, and how that follows the frames."""
+
+import math
+
+import cv2
+import numpy as np
+
+from whatmoved.kernels.auto import maps as m
+from whatmoved.kernels.auto.distance import COLOUR_VARIANCE, FEATURES, GRADIENT_VARIANCE, TRAITS
+from whatmoved.kernels.auto.evidence import choose, compare
+from whatmoved.kernels.auto.learning import absorb, learn
+from whatmoved.kernels.bands import in_bands
+from whatmoved.kernels.memory import WIDTH, aligned_zeros
+from whatmoved.kernels.mixture import Bytes, Components, Floats
+from whatmoved.records.picture import Size, State
+from whatmoved.saving import refill
+
+Offset = tuple[int, int]
+"""How far right and down the frame shows the scene, in analysed pixels."""
+
+_RANKS = 3
+WEIGHT_SECONDS, MEAN_SECONDS, VARIANCE_SECONDS, CLUTTER_SECONDS = 40.0, 3.0, 8.0, 8.0
+"""How long each part of the model remembers."""
+REMEMBERED = 0.3
+"""The share of its weight that a background keeps when something is absorbed over it."""
+
+# What a change of luma alone may cost, darker and brighter. Without colour, luma must count.
+SHADOW_CAP, GLARE_CAP = 4.0, 6.0
+GREY_SHADOW_CAP, GREY_GLARE_CAP = 10.0, 20.0
+
+_PHASES = 4
+"""Rows learn in turn: every fourth at 25 frames/s, and more at lower rates."""
+_PHASE_SECONDS = 0.0401
+_LONGEST_STEP = 1.0
+"""However long ago the last frame was, one frame speaks for no more seconds than this."""
+_BAND_PIXELS = 250_000
+
+
+class Scene:
+    """A Gaussian mixture for each analysed pixel, with the maps that its kernels share.
+
+    Attributes:
+        age: Seconds of video learned since the last start.
+    """
+
+    def __init__(self, size: Size) -> None:
+        self.width, self.height = size
+        self.maps = m.new_maps(*size)
+        self.inner = self.maps[:, m.TOP : -m.TOP, m.LEFT : m.LEFT + self.width]
+        self.columns = (self.maps.shape[2] - m.LEFT) // WIDTH
+        groups = self.height * self.columns
+        self._components = Components.empty(_RANKS, groups * WIDTH, len(FEATURES))
+        self._traits = aligned_zeros((TRAITS, groups, WIDTH))
+        self._learned_at = np.zeros(_PHASES)
+        self.age = 0.0
+
+    def start(self, planes: Bytes) -> None:
+        """Forget everything, and take these planes as the scene."""
+        for array in (*self._components, self._traits, self.maps, self._learned_at):
+            array[...] = 0
+        self._traits[COLOUR_VARIANCE], self._traits[GRADIENT_VARIANCE] = 1, 4
+        self.age = 0.0
+        self.show(planes, (0, 0))
+        self.maps[m.ABSORB] = 255
+        self.absorb()
+
+    def show(self, planes: Bytes, offset: Offset) -> None:
+        """Lay a frame over the scene. Where it does not reach, the scene stands in for it."""
+        if offset != (0, 0):
+            self.maps[m.FRAME : m.FRAME + 3] = self.maps[m.SCENE : m.SCENE + 3]
+        here, there = self.overlap(offset)
+        self.inner[m.FRAME : m.FRAME + 3, *here] = planes[:, *there]
+        for channel in range(3):
+            self.extend(m.FRAME + channel)
+        self.extend(m.SCENE)
+
+    def overlap(self, offset: Offset) -> tuple[tuple[slice, slice], tuple[slice, slice]]:
+        """The part that the scene and a frame share, in the coordinates of each."""
+        dx, dy = offset
+        x1, x2 = max(-dx, 0), self.width - max(dx, 0)
+        y1, y2 = max(-dy, 0), self.height - max(dy, 0)
+        return np.s_[y1:y2, x1:x2], np.s_[y1 + dy : y2 + dy, x1 + dx : x2 + dx]
+
+    def extend(self, which: int) -> None:
+        m.extend(self.maps[which].ravel(), self.maps.shape[2], self.width)
+
+    def weigh(self, gains: Floats, *, has_colour: bool) -> None:
+        """Write the evidence against the frame on show."""
+        caps = (SHADOW_CAP, GLARE_CAP) if has_colour else (GREY_SHADOW_CAP, GREY_GLARE_CAP)
+        model = self.maps, *self._components, self._traits
+        in_bands(compare, self.height, *model, gains, caps, least=1 + _BAND_PIXELS // self.width)
+        self.extend(m.EVIDENCE)
+        m.blur(self.maps, m.EVIDENCE, m.POOLED)
+
+    def choose(self, threshold: float, elapsed: float, hold: float) -> bool:
+        """Write the candidates, and say whether there are any."""
+        choose(self.maps, self._traits, self.width, threshold, float(elapsed), float(hold))
+        return cv2.hasNonZero(self.maps[m.CANDIDATE])
+
+    def learn(self, gains: Floats, elapsed: float) -> None:
+        """Learn from the frame on show. A young model takes the mean of all that it has seen."""
+        self.age += min(elapsed, _LONGEST_STEP)
+        due = _PHASES if self.age < 1 else math.ceil(elapsed / _PHASE_SECONDS)
+        for phase in self._learned_at.argsort(kind="stable")[:due].tolist():
+            step = self.age - float(self._learned_at[phase])
+            if step > 0:
+                self._learned_at[phase] = self.age
+                rates = tuple(
+                    max(-math.expm1(-step / seconds), step / (self.age + step))
+                    for seconds in (WEIGHT_SECONDS, MEAN_SECONDS, VARIANCE_SECONDS, CLUTTER_SECONDS)
+                )
+                learn(phase, _PHASES, self.maps, *self._components, self._traits, gains, rates)
+
+    def absorb(self, *, remember: bool = True) -> None:
+        """Make the frame on show the scene, under `ABSORB`."""
+        absorb(self.maps, *self._components, REMEMBERED if remember else 0.0)
+
+    def move(self, planes: Bytes, offset: Offset) -> None:
+        """Shift what is known to where this frame shows it, and take in what came into view."""
+        here, there = self.overlap(offset)
+        weights, shapes, counts = self._components
+        for array in (weights, shapes, self._traits):
+            grid = array.reshape(len(array), self.height, self.columns, -1, WIDTH)
+            grid = np.moveaxis(grid, 3, 1)
+            pixels = grid.copy().reshape(*grid.shape[:3], -1)
+            pixels[..., *there] = pixels[..., *here]
+            grid[...] = pixels.reshape(grid.shape)
+        counts[:] = _RANKS
+        self.inner[m.KEPT, *there] = self.inner[m.KEPT, *here]
+        self.show(planes, (0, 0))
+        self.maps[m.ABSORB] = 255
+        self.inner[m.ABSORB, *there] = 0
+        self.absorb(remember=False)
+
+    def state(self) -> State:
+        return self._components._asdict() | self._arrays() | {"age": np.array(self.age)}
+
+    def restore(self, state: State) -> None:
+        self._components.fill(state)
+        refill(self._arrays(), state)
+        self.age = float(state["age"])
+
+    def _arrays(self) -> State:
+        return {"traits": self._traits, "maps": self.maps[m.KEPT], "learned": self._learned_at}

@@ -1,0 +1,46 @@
+"""Finding how far a shaking camera has strayed from the scene."""
+
+import math
+
+import numpy as np
+
+from whatmoved.kernels.auto.camera import TILES, mismatch
+from whatmoved.kernels.mixture import Bytes, Floats
+from whatmoved.methods.auto.scene import Offset, Scene
+
+_FURTHEST = 30
+_COARSE = [(dx, dy) for dx in range(-16, 17, 8) for dy in range(-16, 17, 8)]
+
+# A shift is believed if it brings this share of the tiles this much closer. One large object
+# that moves does not.
+AGREEING, CLOSER = 0.4, 0.9
+
+
+def find_offset(scene: Scene, luma: Bytes, previous: Offset) -> Offset:
+    """The shift that lays the frame best over the scene. A steady camera costs five trials."""
+    limit = min(_FURTHEST, scene.width // 4, scene.height // 4)
+    trials: dict[Offset, tuple[float, Floats]] = {}
+
+    def cost(offset: Offset) -> float:
+        if offset not in trials:
+            if max(map(abs, offset)) > limit:
+                return math.inf
+            tiles = np.empty((TILES, TILES), np.float32)
+            trials[offset] = mismatch(luma, *offset, scene.maps, tiles), tiles
+        return trials[offset][0]
+
+    def descend(best: Offset, *steps: int) -> Offset:
+        for step in steps:
+            start = None
+            while best != start:
+                x, y = start = best
+                around = (x + step, y), (x - step, y), (x, y + step), (x, y - step)
+                best = min(best, *around, key=cost)
+        return best
+
+    best = descend(min((0, 0), previous, key=cost), 1)
+    if best == previous == (0, 0):
+        return best
+    best = min(best, descend(min(_COARSE, key=cost), 4, 2, 1), key=cost)
+    closer = trials[best][1] < CLOSER * trials[0, 0][1]
+    return best if np.count_nonzero(closer) >= AGREEING * closer.size else (0, 0)

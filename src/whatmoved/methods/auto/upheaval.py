@@ -1,0 +1,78 @@
+"""Telling when the whole scene has changed, so that it must be learned anew."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+
+from whatmoved.kernels.auto import maps as m
+from whatmoved.methods.auto.lighting import Light
+from whatmoved.methods.auto.scene import Offset, Scene
+
+# The view is strange if little of its usual texture is left and a fair share of it differs, if
+# nearly all of it differs, or if colour came or went.
+TEXTURE_LEFT, FAIR_SHARE, NEARLY_ALL = 0.2, 0.1, 0.8
+COLOUR_RATIO, CLEAR_COLOUR = 0.2, 2.5
+_USUAL_SECONDS = 10.0
+
+_GLITCH_SECONDS = 0.5
+"""A view that turns strange at once is blanked for this long, in case it comes back."""
+_PASSING_SECONDS = 3.0
+"""One that an object grew to fill is reported for this long."""
+_LARGE_OBJECT = 0.4
+
+_SETTLE_SECONDS = 1.0
+"""A camera that stays off its mark for this long, without shaking, has come to rest there."""
+_NUDGE = 0.02
+"""A move of less than this share of the picture's width is not worth telling."""
+
+
+@dataclass
+class Upheaval:
+    """Watches for a camera that is moved, covered or switched to infrared."""
+
+    usual: float = 0.0
+    strange_for: float = 0.0
+    patience: float = _GLITCH_SECONDS
+    displaced_for: float = 0.0
+
+    def observe(self, scene: Scene, light: Light, elapsed: float) -> None:
+        """Take in a frame whose candidates are chosen, while `OBJECT` is still the last frame's."""
+        differs = _share(scene, m.CANDIDATE)
+        paler, richer = sorted((light.colour, light.scene_colour))
+        if (
+            differs > NEARLY_ALL
+            or (differs > FAIR_SHARE and light.familiar < TEXTURE_LEFT * self.usual)
+            or (richer > CLEAR_COLOUR and paler < COLOUR_RATIO * richer)
+        ):
+            if not self.strange_for:
+                grew = _share(scene, m.OBJECT) > _LARGE_OBJECT
+                self.patience = _PASSING_SECONDS if grew else _GLITCH_SECONDS
+            self.strange_for += min(max(elapsed, 1e-3), _GLITCH_SECONDS / 2)
+        else:
+            rate = elapsed / (min(scene.age, _USUAL_SECONDS) + elapsed + 1e-9)
+            self.usual += rate * (light.familiar - self.usual)
+            self.strange_for = 0.0
+
+    @property
+    def blanks(self) -> bool:
+        """The frame is to be neither reported nor learned."""
+        return self.strange_for > 0 and self.patience == _GLITCH_SECONDS
+
+    @property
+    def is_lasting(self) -> bool:
+        return self.strange_for > self.patience
+
+    def has_settled(self, offset: Offset, previous: Offset, elapsed: float) -> bool:
+        """Whether the camera has come to rest somewhere new."""
+        rests = offset != (0, 0) and math.dist(offset, previous) < 2
+        self.displaced_for = self.displaced_for + elapsed if rests else 0.0
+        return self.displaced_for > _SETTLE_SECONDS
+
+
+def is_far(offset: Offset, scene: Scene) -> bool:
+    return math.hypot(*offset) > _NUDGE * scene.width
+
+
+def _share(scene: Scene, which: int) -> float:
+    return cv2.countNonZero(scene.maps[which]) / (scene.width * scene.height)
