@@ -19,19 +19,23 @@ class Blobs:
 
     def find(self, which: int) -> Sums:
         """Find a map's blobs, and return their areas."""
-        self._runs, blobs = self._finder.find(self._maps[which])
-        self._count = len(blobs)
-        return np.asarray(blobs["area"])
+        self._runs, self._blobs = self._finder.find(self._maps[which])
+        return np.asarray(self._blobs["area"])
+
+    def around(self, blob: int, margin: int) -> tuple[slice, slice]:
+        """A blob's box with a margin, which must fit in the maps' own."""
+        x1, y1, x2, y2 = map(int, self._blobs[blob].tolist()[:4])
+        return np.s_[y1 - margin : y2 + margin, x1 - margin : x2 + margin]
 
     def total(self, which: int, floor: int = 0) -> Sums:
         """How far each blob's pixels in a map rise above a floor, in all."""
-        sums = np.zeros(self._count)
+        sums = np.zeros(len(self._blobs))
         sum_over(self._runs, self._maps[which], floor, sums)
         return sums
 
     def votes(self) -> Sums:
         """Outline found in the frame alone, outline found in the scene alone, and all outline."""
-        votes = np.zeros((3, self._count))
+        votes = np.zeros((3, len(self._blobs)))
         probe_outlines(self._runs, self._maps, self._maps.ravel(), self._width, votes)
         return votes
 

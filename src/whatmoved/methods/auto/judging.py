@@ -10,18 +10,22 @@ from whatmoved.methods.auto.blobs import Blobs
 from whatmoved.methods.auto.scene import Scene
 
 # An object has this much core, and this share of the votes along an outline this sharp.
-MASS, VOTE, SHARPNESS = 60.0, 0.4, 0.1
+MASS, VOTE, SHARPNESS = 60.0, 0.25, 0.1
 LIKELY_MASS, LIKELY_VOTE = 1.7, 0.55
 CERTAIN_VOTE, CERTAIN_SHARPNESS = 0.85, 0.25
 AREA_MASS = 0.0
+AREA_SHARP=.3
+BOLD_MASS=0.
+BOLD=100.
+GROW=2.
 """What each pixel of a sharply outlined blob adds to its core."""
 _GUARD_MARGIN = 2
 
 # A speck is too small for a core, but stands out sharply in a calm place.
-SPECK_AREA, SPECK_FLOOR, SPECK_CONTRAST, SPECK_CLUTTER = 40.0, 56.0, 30.0, 2.0
+SPECK_AREA, SPECK_FLOOR, SPECK_CONTRAST, SPECK_CLUTTER = 40.0, 56.0, 30.0, 0.5
+SPECK_ROOM = 8.0
 
-# More core is needed where the scene is restless, and while small blobs keep appearing, as in snow.
-CLUTTER_COST, FREE_CLUTTER = 0.05, 3.0
+# More core is needed while small blobs keep appearing, as in snow.
 FLURRY_COST, MOST_FLURRY, FLAKE_AREA = 3.0, 10.0, 150.0
 _FLURRY_SECONDS = 2.0
 
@@ -58,22 +62,27 @@ class Judge:
         cv2.morphologyEx(maps[m.CANDIDATE], cv2.MORPH_CLOSE, _SQUARE, maps[m.SOLID])
         blobs.fill_holes(m.SOLID)
         area = blobs.find(m.SOLID)
-        mass, clutter = blobs.total(m.CORE), blobs.total(m.CLUTTER) / area
+        mass = blobs.total(m.CORE)
         seen, known, outline = blobs.votes()
         vote, sharpness = (seen + 1) / (seen + known + 2), seen / (outline + 1)
 
         is_new = blobs.total(m.SHADE) < 0.2 * 255 * area
         self.flurry += rate * np.count_nonzero(is_new & (mass > MASS) & (area < FLAKE_AREA))
         doubt = self._strictness * (1 + FLURRY_COST * min(max(self.flurry - 1, 0), MOST_FLURRY))
-        needed = MASS * doubt * (1 + CLUTTER_COST * np.maximum(clutter - FREE_CLUTTER, 0) ** 2)
-        strength = (mass + AREA_MASS * area * sharpness) / needed
+        mass += AREA_MASS * area * np.maximum(sharpness - AREA_SHARP, 0)
+        mass += BOLD_MASS * blobs.total(m.CONTRAST, int(BOLD))
+        strength = mass / (MASS * doubt)
         outlined = (vote > VOTE) & (sharpness > SHARPNESS)
         kept = outlined & (strength > 1)
         likely = kept & (vote > LIKELY_VOTE) & (strength > LIKELY_MASS)
         certain = likely & (vote > CERTAIN_VOTE) & (sharpness > CERTAIN_SHARPNESS)
-        speck = outlined & (area < SPECK_AREA) & (clutter < SPECK_CLUTTER) & (vote > LIKELY_VOTE)
+        speck = outlined & (area < SPECK_AREA) & (vote > LIKELY_VOTE) & ~is_new
         if speck.any():
             speck &= blobs.total(m.CONTRAST, int(SPECK_FLOOR)) > SPECK_CONTRAST * doubt
+            for blob in np.flatnonzero(speck):
+                around = blobs.around(blob, int(SPECK_ROOM))
+                is_alone = cv2.countNonZero(maps[m.SOLID][around]) == area[blob]
+                speck[blob] = is_alone and cv2.mean(maps[m.CLUTTER][around])[0] < SPECK_CLUTTER
             blobs.paint(m.RESULT, speck)
             blobs.paint(m.GUARD, speck, m.LIKELY, _GUARD_MARGIN)
             kept |= speck
@@ -95,7 +104,7 @@ class Judge:
         if not gone.any():
             return False
         maps[m.ABSORB] = 0
-        blobs.paint(m.ABSORB, gone)
+        blobs.paint(m.ABSORB, gone, grow=int(GROW))
         for which in m.OBJECT, m.RESULT:
             maps[which] &= ~maps[m.ABSORB]
         return True

@@ -10,6 +10,7 @@ from whatmoved.foreground.morphology import Morphology
 from whatmoved.kernels.auto import maps as m
 from whatmoved.kernels.mixture import Bytes
 from whatmoved.methods.auto.blobs import Blobs
+from whatmoved.methods.auto.consensus import most_agreed
 from whatmoved.methods.auto.judging import Judge
 from whatmoved.methods.auto.lighting import Light, measure
 from whatmoved.methods.auto.outlining import outline
@@ -23,10 +24,11 @@ from whatmoved.settings.detection import DetectionSettings
 
 THRESHOLD, THRESHOLD_RANGE = 46.0, 32.0
 """The pooled evidence that makes a candidate, and how far sensitivity moves that."""
-SAMPLE_SECONDS = 0.2
+SAMPLE_SECONDS = 0.1
 """What each picture from further on counts for."""
 SETTLED_AGE = 3.0
 """The age given to a supplied scene, whose quick early learning would take objects in."""
+_GAUGED_FRAMES = 3
 
 
 class AutoMethod:
@@ -37,13 +39,16 @@ class AutoMethod:
         self._filter = None if settings.morphology is None else Morphology(settings.morphology)
         self._size: Size | None = None
         self._offset: Offset = (0, 0)
-        self._upheaval = Upheaval()
+        self._upheaval, self._gauged = Upheaval(), 0
         self._resumed = self._as_arrays = False
 
     def segment(self, picture: Picture, elapsed: float) -> Segmentation:
         planes, settings = self._read(picture), self._settings
         scene, mask = self._scene, np.zeros_like(planes[0])
         changed = self._steady(planes, elapsed)
+        if self._gauged < _GAUGED_FRAMES:
+            self._gauged += 1
+            scene.gauge_noise()
         light, has_candidates = self._weigh(elapsed)
         resumed, self._resumed = self._resumed, False
         if settings.learn:
@@ -75,10 +80,12 @@ class AutoMethod:
         self._scene.age = SETTLED_AGE
 
     def prime(self, pictures: Sequence[Picture]) -> None:
-        """Start from the pictures' median, less whatever proves to be a ghost in one of them."""
+        """Start from what the pictures agree on, less whatever proves to be a ghost in one."""
         samples = [self._read(picture).copy() for picture in pictures]
         scene, judge = self._scene, self._judge
-        self._start(np.sort(samples, axis=0)[len(samples) // 2])
+        self._start(most_agreed(samples))
+        scene.show(samples[0], (0, 0))
+        scene.gauge_noise()
         for planes in samples:
             self._steady(planes, 0.0)
             judge.find_objects(0.0, has_candidates=self._weigh(0.0)[1])
@@ -102,13 +109,13 @@ class AutoMethod:
     def state(self) -> State:
         flags = self._resumed, self._as_arrays, self._reader.is_grey
         return self._scene.state() | {
-            "view": np.array([*(self._size or ()), *self._offset, *flags], np.int64),
+            "view": np.array([*(self._size or ()), *self._offset, self._gauged, *flags], np.int64),
             "flurry": np.array(self._judge.flurry),
             "upheaval": np.array(astuple(self._upheaval)),
         }
 
     def restore(self, state: State) -> None:
-        width, height, dx, dy, *flags = state["view"].tolist()
+        width, height, dx, dy, self._gauged, *flags = state["view"].tolist()
         self._allocate((width, height))
         self._scene.restore(state)
         self._offset = dx, dy
@@ -133,7 +140,7 @@ class AutoMethod:
 
     def _start(self, planes: Bytes) -> None:
         self._scene.start(planes)
-        self._offset, self._upheaval = (0, 0), Upheaval()
+        self._offset, self._upheaval, self._gauged = (0, 0), Upheaval(), 0
 
     def _steady(self, planes: Bytes, elapsed: float) -> bool:
         """Lay the frame over the scene. True if the camera has come to rest far from its mark."""

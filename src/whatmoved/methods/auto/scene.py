@@ -28,6 +28,9 @@ REMEMBERED = 0.3
 SHADOW_CAP, GLARE_CAP = 4.0, 6.0
 GREY_SHADOW_CAP, GREY_GLARE_CAP = 10.0, 20.0
 
+NOISE_GAIN = 1.1
+"""A normal variance over the squared median step between two of its values."""
+
 _PHASES = 4
 """Rows learn in turn: every fourth at 25 frames/s, and more at lower rates."""
 _PHASE_SECONDS = 0.0401
@@ -83,6 +86,18 @@ class Scene:
 
     def extend(self, which: int) -> None:
         m.extend(self.maps[which].ravel(), self.maps.shape[2], self.width)
+
+    def gauge_noise(self) -> None:
+        """Raise every variance to the typical difference between the frame and the scene."""
+        frame, scene = (self.inner[first : first + 3, ::8] for first in (m.FRAME, m.SCENE))
+        steps = np.diff(frame[..., ::2].astype(np.float32) - scene[..., ::2]).reshape(3, -1)
+        luma, blue, red = np.median(np.abs(steps), axis=1) ** 2 * NOISE_GAIN
+        for variances, least in (
+            (self._components.shapes[0, :, 0], luma),
+            (self._traits[COLOUR_VARIANCE], blue + red),
+            (self._traits[GRADIENT_VARIANCE], luma),
+        ):
+            np.maximum(variances, least, out=variances)
 
     def weigh(self, gains: Floats, *, has_colour: bool) -> None:
         """Write the evidence against the frame on show."""

@@ -13,7 +13,7 @@ from whatmoved.methods.auto.scene import Offset, Scene
 # nearly all of it differs, or if colour came or went.
 TEXTURE_LEFT, FAIR_SHARE, NEARLY_ALL = 0.2, 0.1, 0.8
 COLOUR_RATIO, CLEAR_COLOUR = 0.2, 2.5
-_USUAL_SECONDS = 10.0
+_KNOWN_SECONDS, _USUAL_SECONDS = 1.0, 10.0
 
 _GLITCH_SECONDS = 0.5
 """A view that turns strange at once is blanked for this long, in case it comes back."""
@@ -40,9 +40,10 @@ class Upheaval:
         """Take in a frame whose candidates are chosen, while `OBJECT` is still the last frame's."""
         differs = _share(scene, m.CANDIDATE)
         paler, richer = sorted((light.colour, light.scene_colour))
+        is_known = scene.age > _KNOWN_SECONDS
         if (
             differs > NEARLY_ALL
-            or (differs > FAIR_SHARE and light.familiar < TEXTURE_LEFT * self.usual)
+            or (differs > FAIR_SHARE and is_known and light.familiar < TEXTURE_LEFT * self.usual)
             or (richer > CLEAR_COLOUR and paler < COLOUR_RATIO * richer)
         ):
             if not self.strange_for:

@@ -1,0 +1,35 @@
+"""A first background from pictures taken far apart."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import cv2
+import numpy as np
+
+from whatmoved.kernels.mixture import Bytes
+
+PATCH = 4.0
+TOLERANCE = 3.0
+"""The mean difference in a patch, in grey levels, at which two pictures half agree."""
+
+
+def most_agreed(samples: Sequence[Bytes]) -> Bytes:
+    """Each patch from the picture that most others repeat closely.
+
+    A median would take a shirt that is there most of the time. Only the scene repeats exactly.
+    """
+    height, width = samples[0].shape[1:]
+    coarse = -(-width // int(PATCH)), -(-height // int(PATCH))
+    support = np.zeros((len(samples), *coarse[::-1]), np.float32)
+    for one, other in combinations(range(len(samples)), 2):
+        difference = cv2.blur(cv2.absdiff(samples[one][0], samples[other][0]), (9, 9))
+        difference = cv2.resize(difference, coarse, interpolation=cv2.INTER_NEAREST)
+        agreement = 1 / (1 + (difference / np.float32(TOLERANCE)) ** 2)
+        support[one] += agreement
+        support[other] += agreement
+    choice = cv2.medianBlur(support.argmax(axis=0).astype(np.uint8), 3)
+    choice = cv2.resize(choice, (width, height), interpolation=cv2.INTER_NEAREST)
+    planes = samples[0].copy()
+    for index, sample in enumerate(samples):
+        np.copyto(planes, sample, where=choice == index)
+    return planes
