@@ -22,6 +22,8 @@ ALIKE = 0.6
 FLAT = 100.0
 """Gradient energy that is no texture."""
 FLAT_VOTE = 0.02
+VIVID = 4.0
+"""Chroma counts up to this, so that one red car does not colour a grey scene."""
 
 
 @kernel
@@ -89,7 +91,7 @@ def measure_light(
             for channel in range(1, 3):
                 at = channel * size + place(top, column, stride)
                 chroma = stack((load(maps, FRAME * size + at), load(maps, SCENE * size + at)))
-                colours += absolute(chroma - 128)
+                colours += minimum(absolute(chroma - 128), VIVID)
     remaining, median = votes.sum() / 2, -1
     while remaining > 0:
         median += 1

@@ -12,6 +12,7 @@ from whatmoved.kernels.tracking.targets import (
     GONE,
     STUDY_INTERVAL,
     begin,
+    length,
     reshape,
     see_alone,
     study,
@@ -22,6 +23,9 @@ MAX_HIDDEN = 2.0
 
 _MAX_SLIVER = 0.5
 """Seconds for which an object that barely shows at the picture's edge goes unreported."""
+
+_SMALL, _SMALL_PROBATION = 0.0005, 5.0
+"""Below this share of the picture, an object must travel, or last these seconds, to be reported."""
 
 SIGHTING = np.dtype(
     [(name, "i8") for name in ("id", "x1", "y1", "x2", "y2", "area", "label")]
@@ -107,7 +111,8 @@ def list_sightings(
         hopeful = inside & (time - target.seen <= patience)
         if target.home == GONE or not (target.area or hopeful):
             continue
-        if target.area and not _is_sliver(target, columns, rows, elapsed):
+        shows = target.area and not _is_sliver(target, columns, rows, elapsed)
+        if shows and (target.id or not _is_flutter(target, columns * rows, time)):
             if not target.id:
                 target.id, next_id = next_id, next_id + 1
             seen = sightings[shown]
@@ -122,6 +127,14 @@ def list_sightings(
             targets[kept] = target
         kept += 1
     return kept, shown, next_id
+
+
+@inlined
+def _is_flutter(target: Any, pixels: int, time: float) -> Any:
+    """Whether it may be a leaf or a flag: small, and still about where it appeared."""
+    side = max(target.x2 - target.x1, target.y2 - target.y1)
+    stays = length(target.x - target.first_x, target.y - target.first_y) < 0.7 * side
+    return (target.area < _SMALL * pixels) & stays & (time - target.born < _SMALL_PROBATION)
 
 
 @inlined

@@ -10,15 +10,9 @@ from whatmoved.methods.auto.blobs import Blobs
 from whatmoved.methods.auto.scene import Scene
 
 # An object has this much core, and this share of the votes along an outline this sharp.
-MASS, VOTE, SHARPNESS = 60.0, 0.25, 0.1
-LIKELY_MASS, LIKELY_VOTE = 1.7, 0.55
+MASS, VOTE, SHARPNESS = 120.0, 0.25, 0.1
+LIKELY_MASS, LIKELY_VOTE = 1.0, 0.55
 CERTAIN_VOTE, CERTAIN_SHARPNESS = 0.85, 0.25
-AREA_MASS = 0.0
-AREA_SHARP=.3
-BOLD_MASS=0.
-BOLD=100.
-GROW=2.
-"""What each pixel of a sharply outlined blob adds to its core."""
 _GUARD_MARGIN = 2
 
 # A speck is too small for a core, but stands out sharply in a calm place.
@@ -69,8 +63,6 @@ class Judge:
         is_new = blobs.total(m.SHADE) < 0.2 * 255 * area
         self.flurry += rate * np.count_nonzero(is_new & (mass > MASS) & (area < FLAKE_AREA))
         doubt = self._strictness * (1 + FLURRY_COST * min(max(self.flurry - 1, 0), MOST_FLURRY))
-        mass += AREA_MASS * area * np.maximum(sharpness - AREA_SHARP, 0)
-        mass += BOLD_MASS * blobs.total(m.CONTRAST, int(BOLD))
         strength = mass / (MASS * doubt)
         outlined = (vote > VOTE) & (sharpness > SHARPNESS)
         kept = outlined & (strength > 1)
@@ -104,7 +96,7 @@ class Judge:
         if not gone.any():
             return False
         maps[m.ABSORB] = 0
-        blobs.paint(m.ABSORB, gone, grow=int(GROW))
+        blobs.paint(m.ABSORB, gone, grow=_GUARD_MARGIN)
         for which in m.OBJECT, m.RESULT:
             maps[which] &= ~maps[m.ABSORB]
         return True

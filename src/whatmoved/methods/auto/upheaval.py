@@ -9,9 +9,10 @@ from whatmoved.kernels.auto import maps as m
 from whatmoved.methods.auto.lighting import Light
 from whatmoved.methods.auto.scene import Offset, Scene
 
-# The view is strange if little of its usual texture is left and a fair share of it differs, if
+# The view is strange if little of its usual texture is left and it differs all over, if
 # nearly all of it differs, or if colour came or went.
-TEXTURE_LEFT, FAIR_SHARE, NEARLY_ALL = 0.2, 0.1, 0.8
+TEXTURE_LEFT, NEARLY_ALL = 0.2, 0.8
+TILE_SHARE, WIDESPREAD = 0.03, 0.65
 COLOUR_RATIO, CLEAR_COLOUR = 0.2, 2.5
 _KNOWN_SECONDS, _USUAL_SECONDS = 1.0, 10.0
 
@@ -38,12 +39,11 @@ class Upheaval:
 
     def observe(self, scene: Scene, light: Light, elapsed: float) -> None:
         """Take in a frame whose candidates are chosen, while `OBJECT` is still the last frame's."""
-        differs = _share(scene, m.CANDIDATE)
         paler, richer = sorted((light.colour, light.scene_colour))
         is_known = scene.age > _KNOWN_SECONDS
         if (
-            differs > NEARLY_ALL
-            or (differs > FAIR_SHARE and is_known and light.familiar < TEXTURE_LEFT * self.usual)
+            _share(scene, m.CANDIDATE) > NEARLY_ALL
+            or (is_known and light.familiar < TEXTURE_LEFT * self.usual and _is_widespread(scene))
             or (richer > CLEAR_COLOUR and paler < COLOUR_RATIO * richer)
         ):
             if not self.strange_for:
@@ -73,6 +73,11 @@ class Upheaval:
 
 def is_far(offset: Offset, scene: Scene) -> bool:
     return math.hypot(*offset) > _NUDGE * scene.width
+
+
+def _is_widespread(scene: Scene) -> bool:
+    tiles = cv2.resize(scene.inner[m.CANDIDATE], (5, 4), interpolation=cv2.INTER_AREA)
+    return bool((tiles > 255 * TILE_SHARE).mean() >= WIDESPREAD)
 
 
 def _share(scene: Scene, which: int) -> float:
