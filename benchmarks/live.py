@@ -81,7 +81,9 @@ def many_cameras(server, count, events):
         cores, usage = process.cpu_percent() / 100, Usage.of(process)
         lines.finish(signal.SIGTERM)
 
-    frames, dropped = (sum(end[key] for end in lines.of("stopped")) for key in ("frames", "dropped"))
+    frames, dropped = (
+        sum(end[key] for end in lines.of("stopped")) for key in ("frames", "dropped")
+    )
     print(f"{count} streams of 720p at {FPS} frames/s: {frames} frames, {dropped} dropped", end="")
     print(f" (target 0: {verdict(frames and not dropped)})")
     print(f"  {cores:.2f} cores, {usage.megabytes:.0f} MB, {len(lines.of('clip'))} clips")

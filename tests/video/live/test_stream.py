@@ -225,7 +225,9 @@ def test_a_url_that_is_no_stream_is_named(content, cause):
 
 def test_a_webcam_is_read_through_its_driver(tmp_path, monkeypatch):
     """A file of raw frames stands in for the hardware, and refuses the preferred option."""
-    path = write_video(tmp_path / "a.avi", scene(1, size=(64, 48)), codec="rawvideo", pix_fmt="yuyv422")
+    path = write_video(
+        tmp_path / "a.avi", scene(1, size=(64, 48)), codec="rawvideo", pix_fmt="yuyv422"
+    )
     driver = "avi", str(path), {"probesize": "wrong"}
     monkeypatch.setattr(inlets.Webcam, "_driver", lambda self: driver)
     assert [moment.frame.shape for moment in islice(wm.watch(0), 3)] == [(48, 64, 3)] * 3

@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from whatmoved.kernels.auto.distance import BLACK
 from whatmoved.kernels.auto.maps import FRAME, SCENE, TOP, layout, place
-from whatmoved.kernels.compiler import kernel
-from whatmoved.kernels.lanes import absolute, across, minimum, plane, spread, stack, total
+from whatmoved.kernels.compiler import inlined, kernel
+from whatmoved.kernels.lanes import absolute, across, minimum, spread, stack, total
 from whatmoved.kernels.memory import WIDTH, load
 from whatmoved.kernels.mixture import Bytes, Floats
 
@@ -67,7 +67,7 @@ def measure_light(
     stride, size, columns = layout(maps)
     height = maps.shape[1] - 2 * TOP
     votes[:] = 0
-    trusted, colours = 0.0, stack((0, 0))
+    trusted = colour = scene_colour = 0.0
     for cell_row in range(len(cells)):
         top = cell_row * CELL_ROWS
         for column in range(columns):
@@ -90,13 +90,17 @@ def measure_light(
             trusted += trust
             for channel in range(1, 3):
                 at = channel * size + place(top, column, stride)
-                chroma = stack((load(maps, FRAME * size + at), load(maps, SCENE * size + at)))
-                colours += minimum(absolute(chroma - 128), VIVID)
+                colour += _tint(maps, FRAME * size + at)
+                scene_colour += _tint(maps, SCENE * size + at)
     remaining, median = votes.sum() / 2, -1
     while remaining > 0:
         median += 1
         remaining -= votes[median]
     count = len(cells) * columns
-    colours /= count * WIDTH
-    gain = median / (len(votes) - 1 - median)
-    return gain, trusted / count, across(plane(colours, 0)), across(plane(colours, 1))
+    return median / (len(votes) - 1 - median), trusted / count, colour / count, scene_colour / count
+
+
+@inlined
+def _tint(maps: Bytes, at: int) -> float:
+    """The chroma that 16 pixels share, which noise has little of."""
+    return float(min(abs(across(load(maps, at)) / WIDTH - 128), VIVID))

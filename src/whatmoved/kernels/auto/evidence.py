@@ -54,7 +54,8 @@ DARKEST_SHADOW, DARK_COST, GLARE_COST = 0.45, 400.0, 200.0
 
 HYSTERESIS = 4.0
 CLUTTER_COST = 1.5
-CORE_HEIGHT, CORE_CLUTTER = 20.0, 1.0
+CORE_HEIGHT, CORE_CLUTTER = 0.43, 1.0
+"""The core begins above the threshold by these multiples of it and of the clutter."""
 
 # A pixel rests while its luma stays this near; further at an edge.
 STIR, STIR_EDGE = 10.0, 0.3
@@ -123,7 +124,11 @@ def choose(
             margin += where(load(maps, OBJECT * size + at) > 0, HYSTERESIS, 0)
             chosen, was_chosen = margin > 0, load(maps, CANDIDATE * size + at) > 0
             store(maps, CANDIDATE * size + at, where(chosen, 255, 0))
-            store(maps, CORE * size + at, maximum(margin - CORE_HEIGHT - clutter * CORE_CLUTTER, 0))
+            store(
+                maps,
+                CORE * size + at,
+                maximum(margin - CORE_HEIGHT * threshold - clutter * CORE_CLUTTER, 0),
+            )
             level = spread(0)
             if any_of(chosen):
                 group = row * columns + column

@@ -48,7 +48,8 @@ SHADE = 17
 """255 in the parts of objects that may be their shadows."""
 RESULT = 18
 """The mask."""
-SPARE = 19
+WAS_SOLID = 19
+SPARE = 20
 """Scratch, which no step leaves anything in for the next."""
 
 

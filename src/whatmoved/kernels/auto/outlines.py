@@ -14,7 +14,7 @@ from whatmoved.kernels.auto.maps import (
     place,
 )
 from whatmoved.kernels.compiler import inlined, kernel
-from whatmoved.kernels.lanes import Flags, any_of, clip, spread, where
+from whatmoved.kernels.lanes import Flags, Lanes, absolute, any_of, clip, spread, where
 from whatmoved.kernels.memory import WIDTH, load, store
 from whatmoved.kernels.mixture import Bytes
 
@@ -23,11 +23,13 @@ SHADE_LOW, SHADE_HIGH = 0.36, 1.15
 SKY_BLUE, SKY_RED = 6.0, -3.6
 SHADE_COLOUR = 6.0
 SHADE_CONTRAST = 40.0
+SMOOTHED = 4.0
+"""The texture that a codec may wipe from shade. A surface that hides more is no shade."""
 BODY_SHARE = 0.1
 """A column of an object is body, not shade, if more than this share of it is unlike shade."""
 
 # Near its outline, a pixel is pulled into an object or out of it by its own contrast.
-SNAP_AT, SNAP_PULL, SNAP_OUT, SNAP_IN = 48.0, 4.0, 30.0, 20.0
+SNAP_ABOVE, SNAP_PULL, SNAP_OUT, SNAP_IN = 2.0, 4.0, 30.0, 20.0
 SNAP_LEVEL = 190.0
 
 
@@ -45,7 +47,7 @@ def find_shade(maps: Bytes) -> None:
             at = place(row, column, stride)
             inside = load(maps, OBJECT * size + at) > 0
             if any_of(inside):
-                body += where(_is_shaded(maps, at, size), 0, 1) - BODY_SHARE
+                body += where(_is_shaded(maps, at, stride, size), 0, 1) - BODY_SHARE
             body = where(inside, body, 0)
             store(maps, SHADE * size + at, where(inside, where(body < 1, 255, 1), 0))
         below = spread(0)
@@ -57,7 +59,7 @@ def find_shade(maps: Bytes) -> None:
 
 
 @inlined
-def _is_shaded(maps: Bytes, at: int, size: int) -> Flags:
+def _is_shaded(maps: Bytes, at: int, stride: int, size: int) -> Flags:
     frame, scene = FRAME * size + at, SCENE * size + at
     ratio = (load(maps, frame) + BLACK) / (load(maps, scene) + BLACK)
     blue = load(maps, frame + size) - 128 - (load(maps, scene + size) - 128) * ratio
@@ -65,15 +67,23 @@ def _is_shaded(maps: Bytes, at: int, size: int) -> Flags:
     blue, red = blue - SKY_BLUE * (1 - ratio), red - SKY_RED * (1 - ratio)
     dimmed = (ratio > SHADE_LOW) & (ratio < SHADE_HIGH)
     dimmed &= blue * blue + red * red < SHADE_COLOUR * SHADE_COLOUR
+    dimmed &= _texture(maps, scene, stride) * ratio < 2 * _texture(maps, frame, stride) + SMOOTHED
     return dimmed | (load(maps, CONTRAST * size + at) < SHADE_CONTRAST)
 
 
+@inlined
+def _texture(maps: Bytes, at: int, stride: int) -> Lanes:
+    across = load(maps, at + 1) - load(maps, at - 1)
+    return absolute(across) + absolute(load(maps, at + stride) - load(maps, at - stride))
+
+
 @kernel
-def snap(maps: Bytes) -> None:
+def snap(maps: Bytes, threshold: float) -> None:
     """Turn the blurred mask in `RESULT` into one that follows `CONTRAST`, with a 3 × 3 median."""
     stride, size, _ = layout(maps)
     for at in range((TOP - 2) * stride, size - (TOP - 2) * stride, WIDTH):
-        pull = clip(load(maps, CONTRAST * size + at) - SNAP_AT, -SNAP_OUT, SNAP_IN) * SNAP_PULL
+        contrast = load(maps, CONTRAST * size + at) - (threshold + SNAP_ABOVE)
+        pull = clip(contrast, -SNAP_OUT, SNAP_IN) * SNAP_PULL
         inside = load(maps, RESULT * size + at) + pull > SNAP_LEVEL
         store(maps, SPARE * size + at, where(inside, 1, 0))
     for at in range(TOP * stride, size - TOP * stride, WIDTH):

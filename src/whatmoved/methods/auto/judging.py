@@ -4,27 +4,32 @@ import math
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from whatmoved.kernels.auto import maps as m
+from whatmoved.kernels.auto.verdicts import Sums
 from whatmoved.methods.auto.blobs import Blobs
+from whatmoved.methods.auto.captions import find_captions
 from whatmoved.methods.auto.scene import Scene
 
 # An object has this much core, and this share of the votes along an outline this sharp.
 MASS, VOTE, SHARPNESS = 120.0, 0.25, 0.1
-LIKELY_MASS, LIKELY_VOTE = 1.0, 0.55
+LIKELY_VOTE = 0.55
 CERTAIN_VOTE, CERTAIN_SHARPNESS = 0.85, 0.25
 _GUARD_MARGIN = 2
 
 # A speck is too small for a core, but stands out sharply in a calm place.
-SPECK_AREA, SPECK_FLOOR, SPECK_CONTRAST, SPECK_CLUTTER = 40.0, 56.0, 30.0, 0.5
-SPECK_ROOM = 8.0
+SPECK_AREA, SPECK_CONTRAST, SPECK_CLUTTER = 40.0, 30.0, 0.5
+_SPECK_FLOOR, _SPECK_ROOM = 56, 8
 
 # More core is needed while small blobs keep appearing, as in snow.
-FLURRY_COST, MOST_FLURRY, FLAKE_AREA = 3.0, 10.0, 150.0
+FLURRY_COST, MOST_FLURRY = 3.0, 10.0
+FLAKE_MASS, FLAKE_AREA, _OVERLAP = 120.0, 150.0, 0.2
 _FLURRY_SECONDS = 2.0
 
 # A ghost rests, and its outline is in the scene and not in the frame.
 GHOST_VOTE, GHOST_OUTLINE = 0.85, 0.5
+HAUNTED, CRISP = 0.2, 0.5
 
 _SQUARE = np.ones((3, 3), np.uint8)
 
@@ -40,49 +45,61 @@ class Judge:
     """
 
     def __init__(self, scene: Scene, blobs: Blobs, strictness: float) -> None:
-        self._maps, self._blobs, self._strictness = scene.maps, blobs, strictness
+        self._scene, self._maps, self._blobs = scene, scene.maps, blobs
+        self._strictness = strictness
         self.flurry = 0.0
 
     def find_objects(self, elapsed: float, *, has_candidates: bool) -> bool:
         """Say whether there are any."""
         maps, blobs = self._maps, self._blobs
-        maps[m.OBJECT] = maps[m.GUARD] = maps[m.RESULT] = 0
+        maps[m.GUARD] = maps[m.RESULT] = 0
         rate = -math.expm1(-elapsed / _FLURRY_SECONDS)
         self.flurry *= 1 - rate
         if not has_candidates:
-            maps[m.SOLID] = 0
+            maps[m.SOLID] = maps[m.OBJECT] = 0
             return False
-        maps[m.SHADE] = maps[m.SOLID]
+        maps[m.WAS_SOLID] = maps[m.SOLID]
         cv2.morphologyEx(maps[m.CANDIDATE], cv2.MORPH_CLOSE, _SQUARE, maps[m.SOLID])
         blobs.fill_holes(m.SOLID)
-        area = blobs.find(m.SOLID)
-        mass = blobs.total(m.CORE)
+        area, mass = blobs.find(m.SOLID), blobs.total(m.CORE)
         seen, known, outline = blobs.votes()
         vote, sharpness = (seen + 1) / (seen + known + 2), seen / (outline + 1)
 
-        is_new = blobs.total(m.SHADE) < 0.2 * 255 * area
-        self.flurry += rate * np.count_nonzero(is_new & (mass > MASS) & (area < FLAKE_AREA))
+        is_new = blobs.total(m.WAS_SOLID) < _OVERLAP * 255 * area
+        self.flurry += rate * np.count_nonzero(is_new & (mass > FLAKE_MASS) & (area < FLAKE_AREA))
         doubt = self._strictness * (1 + FLURRY_COST * min(max(self.flurry - 1, 0), MOST_FLURRY))
-        strength = mass / (MASS * doubt)
-        outlined = (vote > VOTE) & (sharpness > SHARPNESS)
-        kept = outlined & (strength > 1)
-        likely = kept & (vote > LIKELY_VOTE) & (strength > LIKELY_MASS)
-        certain = likely & (vote > CERTAIN_VOTE) & (sharpness > CERTAIN_SHARPNESS)
-        speck = outlined & (area < SPECK_AREA) & (vote > LIKELY_VOTE) & ~is_new
-        if speck.any():
-            speck &= blobs.total(m.CONTRAST, int(SPECK_FLOOR)) > SPECK_CONTRAST * doubt
-            for blob in np.flatnonzero(speck):
-                around = blobs.around(blob, int(SPECK_ROOM))
-                is_alone = cv2.countNonZero(maps[m.SOLID][around]) == area[blob]
-                speck[blob] = is_alone and cv2.mean(maps[m.CLUTTER][around])[0] < SPECK_CLUTTER
-            blobs.paint(m.RESULT, speck)
-            blobs.paint(m.GUARD, speck, m.LIKELY, _GUARD_MARGIN)
-            kept |= speck
+        strong = mass > MASS * doubt
+        outlined = (vote > VOTE) & (sharpness > SHARPNESS * min(self._strictness, 1))
+        clear = outlined & (vote > LIKELY_VOTE)
+        speck = self._find_specks(area, clear & ~is_new, doubt)
+        kept = (strong & outlined) | speck
+        # A ghost must last until it can be absorbed whole, even while its object touches it.
+        haunted = (known > HAUNTED * outline) & (seen + known > CRISP * outline)
+        guarded = (strong & (clear | haunted)) | speck
+        certain = strong & (vote > CERTAIN_VOTE) & (sharpness > CERTAIN_SHARPNESS)
+
+        if (is_any := kept | guarded).any():
+            caption = find_captions(self._scene, blobs, is_any & (blobs.total(m.OBJECT) == 0))
+            blobs.paint(m.STILL, caption, m.EXPIRED)
+            kept &= ~caption
+            blobs.paint(m.RESULT, speck & kept)
+            blobs.paint(m.GUARD, guarded & ~certain, m.LIKELY, _GUARD_MARGIN)
+            blobs.paint(m.GUARD, certain, m.CERTAIN, _GUARD_MARGIN)
+        maps[m.OBJECT] = 0
         blobs.paint(m.OBJECT, kept)
-        blobs.paint(m.GUARD, likely & ~certain, m.LIKELY, _GUARD_MARGIN)
-        blobs.paint(m.GUARD, certain, m.CERTAIN, _GUARD_MARGIN)
         maps[m.OBJECT] &= maps[m.CANDIDATE]
         return bool(kept.any())
+
+    def _find_specks(self, area: Sums, asked: NDArray[np.bool_], doubt: float) -> NDArray[np.bool_]:
+        maps, blobs = self._maps, self._blobs
+        speck = asked & (area < SPECK_AREA)
+        if speck.any():
+            speck &= blobs.total(m.CONTRAST, _SPECK_FLOOR) > SPECK_CONTRAST * doubt
+            for blob in np.flatnonzero(speck).tolist():
+                around = blobs.around(blob, _SPECK_ROOM)
+                is_alone = cv2.countNonZero(maps[m.SOLID][around]) == area[blob]
+                speck[blob] = is_alone and cv2.mean(maps[m.CLUTTER][around])[0] < SPECK_CLUTTER
+        return speck
 
     def find_ghosts(self, among: int) -> bool:
         """Write `ABSORB` over the ghosts and the expired objects in a map, if there are any."""

@@ -37,6 +37,7 @@ class AutoMethod:
     def __init__(self, settings: DetectionSettings) -> None:
         self._settings = settings
         self._filter = None if settings.morphology is None else Morphology(settings.morphology)
+        self._threshold = THRESHOLD + THRESHOLD_RANGE * (0.5 - settings.sensitivity)
         self._size: Size | None = None
         self._offset: Offset = (0, 0)
         self._upheaval, self._gauged = Upheaval(), 0
@@ -121,7 +122,7 @@ class AutoMethod:
         self._offset = dx, dy
         self._resumed, self._as_arrays, self._reader.is_grey = map(bool, flags)
         self._judge.flurry = float(state["flurry"])
-        self._upheaval = Upheaval(*state["upheaval"].tolist())
+        self._upheaval = Upheaval(*state["upheaval"].reshape(len(astuple(Upheaval()))).tolist())
 
     def _read(self, picture: Picture) -> Bytes:
         is_first = self._size is None
@@ -157,12 +158,11 @@ class AutoMethod:
         """The light, and whether any pixel is a candidate."""
         settings, light = self._settings, measure(self._scene)
         self._scene.weigh(light.gains, has_colour=light.has_colour)
-        threshold = THRESHOLD + THRESHOLD_RANGE * (0.5 - settings.sensitivity)
         hold = settings.hold if settings.learn else math.inf
-        return light, self._scene.choose(threshold, elapsed, hold)
+        return light, self._scene.choose(self._threshold, elapsed, hold)
 
     def _finish(self, light: Light) -> Bytes:
         if self._filter:
             return self._filter(self._scene.inner[m.OBJECT].copy())
-        outline(self._scene, self._blobs, has_colour=light.has_colour)
+        outline(self._scene, self._blobs, self._threshold, has_colour=light.has_colour)
         return np.asarray(self._scene.inner[m.RESULT])

@@ -11,17 +11,16 @@ HOLE_CONTRAST = 20.0
 """A hole with less contrast than this is a true gap, such as that between legs."""
 ALL_SHADE = 0.8
 """A blob with more than this share of shade has nothing to cast it, so it is a grey object."""
-SPECK_EDGE = 48.0
 
 _DISC = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
 
 
-def outline(scene: Scene, blobs: Blobs, *, has_colour: bool) -> None:
+def outline(scene: Scene, blobs: Blobs, threshold: float, *, has_colour: bool) -> None:
     """Write `RESULT`, which on entry marks the specks. Those are too small to smooth."""
     maps = scene.maps
     specks = None
     if cv2.hasNonZero(maps[m.RESULT]):
-        specks = maps[m.RESULT] & cv2.compare(maps[m.CONTRAST], SPECK_EDGE, cv2.CMP_GT)
+        specks = maps[m.RESULT] & cv2.compare(maps[m.CONTRAST], threshold, cv2.CMP_GT)
     cv2.morphologyEx(maps[m.OBJECT], cv2.MORPH_CLOSE, _DISC, maps[m.OBJECT])
     blobs.fill_holes(m.OBJECT, HOLE_CONTRAST)
     maps[m.RESULT] = maps[m.OBJECT]
@@ -35,6 +34,6 @@ def outline(scene: Scene, blobs: Blobs, *, has_colour: bool) -> None:
         scene.extend(m.RESULT)
         m.blur(maps, m.RESULT, m.RESULT)
     scene.extend(m.CONTRAST)
-    snap(maps)
+    snap(maps, threshold)
     if specks is not None:
         maps[m.RESULT] |= specks

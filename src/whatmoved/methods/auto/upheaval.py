@@ -9,8 +9,8 @@ from whatmoved.kernels.auto import maps as m
 from whatmoved.methods.auto.lighting import Light
 from whatmoved.methods.auto.scene import Offset, Scene
 
-# The view is strange if little of its usual texture is left and it differs all over, if
-# nearly all of it differs, or if colour came or went.
+# The view is strange if nearly all of it differs, or if it differs here and there all over while
+# its usual texture is lost or colour came or went.
 TEXTURE_LEFT, NEARLY_ALL = 0.2, 0.8
 TILE_SHARE, WIDESPREAD = 0.03, 0.65
 COLOUR_RATIO, CLEAR_COLOUR = 0.2, 2.5
@@ -41,10 +41,10 @@ class Upheaval:
         """Take in a frame whose candidates are chosen, while `OBJECT` is still the last frame's."""
         paler, richer = sorted((light.colour, light.scene_colour))
         is_known = scene.age > _KNOWN_SECONDS
-        if (
-            _share(scene, m.CANDIDATE) > NEARLY_ALL
-            or (is_known and light.familiar < TEXTURE_LEFT * self.usual and _is_widespread(scene))
-            or (richer > CLEAR_COLOUR and paler < COLOUR_RATIO * richer)
+        is_unfamiliar = is_known and light.familiar < TEXTURE_LEFT * self.usual
+        is_recoloured = richer > CLEAR_COLOUR and paler < COLOUR_RATIO * richer
+        if _share(scene, m.CANDIDATE) > NEARLY_ALL or (
+            (is_unfamiliar or is_recoloured) and _is_widespread(scene)
         ):
             if not self.strange_for:
                 grew = _share(scene, m.OBJECT) > _LARGE_OBJECT
