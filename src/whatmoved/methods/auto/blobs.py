@@ -8,6 +8,7 @@ from whatmoved.foreground.objects import BlobFinder
 from whatmoved.kernels.auto import maps as m
 from whatmoved.kernels.auto.verdicts import Sums, paint, probe_outlines, sum_over
 from whatmoved.methods.auto.scene import Scene
+from whatmoved.records.moment import Box
 
 
 class Blobs:
@@ -22,10 +23,10 @@ class Blobs:
         self._runs, self._blobs = self._finder.find(self._maps[which])
         return np.asarray(self._blobs["area"])
 
-    def around(self, blob: int, margin: int) -> tuple[slice, slice]:
-        """A blob's box with a margin, which must fit in the maps' own."""
+    def box(self, blob: int) -> Box:
+        """A blob's box in the picture, without the maps' margin."""
         x1, y1, x2, y2 = map(int, self._blobs[blob].tolist()[:4])
-        return np.s_[y1 - margin : y2 + margin, x1 - margin : x2 + margin]
+        return x1 - m.LEFT, y1 - m.TOP, x2 - m.LEFT, y2 - m.TOP
 
     def total(self, which: int, floor: int = 0) -> Sums:
         """How far each blob's pixels in a map rise above a floor, in all."""

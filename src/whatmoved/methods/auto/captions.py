@@ -5,35 +5,50 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whatmoved.kernels.auto import maps as m
+from whatmoved.kernels.mixture import Bytes
 from whatmoved.methods.auto.blobs import Blobs
 from whatmoved.methods.auto.scene import Scene
 
 BAND, TALLEST = 0.22, 0.12
 """Captions lie within this share of the height from the top or bottom, and are no taller."""
-INK, SAME_INK = 50.0, 0.35
-"""Ink and paper differ by this much, and each stays the same within this share of that."""
-SAME_COLOUR = 24.0
-_MARGIN = 5
+STROKES, STANDS_OUT = 10.0, 2.0
+"""Text has this mean step from pixel to pixel, and this many times that of a line next to it."""
+INK_DRIFT, COLOUR_DRIFT = 0.35, 24.0
+"""How far ink and paper may change: as a share of their difference, and in chroma."""
 
 
 def find_captions(scene: Scene, blobs: Blobs, asked: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Of the asked blobs, those near the top or bottom that only rearrange the tones there."""
+    """Of the asked blobs, those that only rearrange the ink in a line of text."""
     found = np.zeros_like(asked)
     for blob in np.flatnonzero(asked).tolist():
-        rows, columns = blobs.around(blob, _MARGIN)
-        top, bottom = rows.start + _MARGIN - m.TOP, rows.stop - _MARGIN - m.TOP
-        inward = min(bottom, scene.height - top)
-        if inward > BAND * scene.height or bottom - top > TALLEST * scene.height:
-            continue
-        window = scene.maps[:, max(rows.start, m.TOP) : min(rows.stop, m.TOP + scene.height)]
-        window = window[..., max(columns.start, m.LEFT) : min(columns.stop, m.LEFT + scene.width)]
-        dark, light = cv2.minMaxLoc(window[m.FRAME])[:2]
-        was_dark, was_light = cv2.minMaxLoc(window[m.SCENE])[:2]
-        drift = max(abs(dark - was_dark), abs(light - was_light))
-        if light - dark > INK and drift < SAME_INK * (light - dark):
-            found[blob] = all(
-                cv2.norm(window[m.FRAME + plane], window[m.SCENE + plane], cv2.NORM_INF)
-                < SAME_COLOUR
-                for plane in (1, 2)
+        x1, y1, x2, y2 = blobs.box(blob)
+        inward, tall = min(y2, scene.height - y1), y2 - y1
+        if inward <= BAND * scene.height and tall <= TALLEST * scene.height:
+            window = scene.inner[:, y1:y2, max(x1 - 3, 0) : x2 + 3]
+            found[blob] = _keeps_its_ink(window) and any(
+                _is_text(scene.inner[m.SCENE, :, flank], y1, y2)
+                for flank in (slice(max(x1 - 3 * tall, 0), x1), slice(x2, x2 + 3 * tall))
             )
     return found
+
+
+def _keeps_its_ink(window: Bytes) -> bool:
+    dark, light = cv2.minMaxLoc(window[m.FRAME])[:2]
+    was_dark, was_light = cv2.minMaxLoc(window[m.SCENE])[:2]
+    return max(abs(dark - was_dark), abs(light - was_light)) < INK_DRIFT * (light - dark) and all(
+        cv2.norm(window[m.FRAME + plane], window[m.SCENE + plane], cv2.NORM_INF) < COLOUR_DRIFT
+        for plane in (1, 2)
+    )
+
+
+def _is_text(columns: Bytes, top: int, bottom: int) -> bool:
+    if columns.shape[1] < 8:
+        return False
+    tall = bottom - top
+    beside = columns[max(top - tall, 0) : top], columns[bottom : bottom + tall]
+    calmest = min(_strokes(line) for line in beside if len(line))
+    return _strokes(columns[top:bottom]) > max(STROKES, STANDS_OUT * calmest)
+
+
+def _strokes(line: Bytes) -> float:
+    return cv2.norm(line[:, 1:], line[:, :-1], cv2.NORM_L1) / line.size

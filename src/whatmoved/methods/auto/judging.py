@@ -20,7 +20,7 @@ _GUARD_MARGIN = 2
 
 # A speck is too small for a core, but stands out sharply in a calm place.
 SPECK_AREA, SPECK_CONTRAST, SPECK_CLUTTER = 40.0, 30.0, 0.5
-_SPECK_FLOOR, _SPECK_ROOM = 56, 8
+_SPECK_FLOOR, _ROOM = 56, 8
 
 # More core is needed while small blobs keep appearing, as in snow.
 FLURRY_COST, MOST_FLURRY = 3.0, 10.0
@@ -91,12 +91,13 @@ class Judge:
         return bool(kept.any())
 
     def _find_specks(self, area: Sums, asked: NDArray[np.bool_], doubt: float) -> NDArray[np.bool_]:
-        maps, blobs = self._maps, self._blobs
+        maps, blobs = self._scene.inner, self._blobs
         speck = asked & (area < SPECK_AREA)
         if speck.any():
             speck &= blobs.total(m.CONTRAST, _SPECK_FLOOR) > SPECK_CONTRAST * doubt
             for blob in np.flatnonzero(speck).tolist():
-                around = blobs.around(blob, _SPECK_ROOM)
+                x1, y1, x2, y2 = blobs.box(blob)
+                around = np.s_[max(y1 - _ROOM, 0) : y2 + _ROOM, max(x1 - _ROOM, 0) : x2 + _ROOM]
                 is_alone = cv2.countNonZero(maps[m.SOLID][around]) == area[blob]
                 speck[blob] = is_alone and cv2.mean(maps[m.CLUTTER][around])[0] < SPECK_CLUTTER
         return speck
