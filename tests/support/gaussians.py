@@ -51,3 +51,30 @@ def switching(seed, shape, frames=70):
         index = choice.reshape(1, *shape[:2], *[1] * (len(shape) - 2))
         video.append(np.take_along_axis(levels, index, 0)[0] + rng.normal(0, 3, shape))
     return np.clip(video, 0, 255).astype(np.uint8)
+
+
+def adaptive(values, count, rates):
+    """Zivkovic's rule with MOG2's constants: yield (label, weights, means, variances)."""
+    w, mean, variance = np.zeros(0), np.zeros((0, values.shape[1])), np.zeros(0)
+    for x, rate in zip(values.astype(float), rates, strict=True):
+        distance = ((x - mean) ** 2).sum(axis=1)
+        matches = np.flatnonzero(distance < 9 * variance)[:1]
+        w = (1 - rate) * w - 0.05 * rate
+        tried = np.arange(len(w)) <= matches.min(initial=len(w))
+        is_background = (tried & (w.cumsum() - w < 0.9) & (distance < 16 * variance)).any()
+        for k in matches:
+            w[k] += rate
+            mean[k] += rate / w[k] * (x - mean[k])
+            variance[k] = np.clip(variance[k] + rate / w[k] * (distance[k] - variance[k]), 4, 75)
+        kept = w >= 0.05 * rate
+        w, mean, variance = w[kept] / w[kept].sum(), mean[kept], variance[kept]
+        if not len(matches):
+            w = np.append(w[: count - 1] * (1 - rate), rate if len(w) else 1)
+            mean = np.vstack([mean[: count - 1], x])
+            variance = np.append(variance[: count - 1], 15)
+        order = np.argsort(-w, kind="stable")
+        w, mean, variance = w[order], mean[order], variance[order]
+        dimming = mean @ x / np.maximum((mean**2).sum(axis=1), 1e-9)
+        fits = ((dimming[:, None] * mean - x) ** 2).sum(axis=1) < 16 * variance * dimming**2
+        is_shadow = (fits & (dimming >= 0.5) & (dimming <= 1) & (w.cumsum() - w <= 0.9)).any()
+        yield 0 if is_background else 127 if is_shadow else 255, w, mean.copy(), variance.copy()
