@@ -5,13 +5,13 @@ import time
 from collections import Counter
 from contextlib import contextmanager
 from itertools import pairwise
-from pathlib import Path
 from unittest.mock import patch
 
 import cv2
 import numpy as np
 
 import whatmoved as wm
+from benchmarks.racing import DATA
 from whatmoved.activity import Activity, Tracker
 from whatmoved.evaluation.boxes import boxes_in, tally_boxes
 from whatmoved.evaluation.tracking import boxes_of, overlaps, read_mot, score_tracks
@@ -20,7 +20,6 @@ from whatmoved.records.picture import ArrayPicture
 from whatmoved.settings.activity import ActivitySettings
 from whatmoved.video import open_source
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 PETS = DATA / "tracks" / "PETS09-S2L1"
 PETS_SIZE = (768, 576)
 PETS_LINES = [

@@ -10,7 +10,7 @@ FLOORS = {"Board": 0.9, "CAVIAR2": 0.84, "HighwayI": 0.83, "illumination": 0.71,
 @pytest.mark.parametrize("name", FLOORS)
 def test_f_measure(data, name):
     (row,) = wm.evaluate(data / "masks" / name).rows
-    assert row["f_measure"] > FLOORS[name]
+    assert row.f > FLOORS[name]
 
 
 @pytest.mark.parametrize("name", ["traffic_camera.mp4", "traffic_camera_vfr.mp4"])

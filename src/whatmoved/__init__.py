@@ -9,24 +9,24 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from whatmoved.background.adaptive import AdaptiveMixture as AdaptiveMixture
-    from whatmoved.detector import Detector as Detector
-    from whatmoved.records.activity import Event as Event
     from whatmoved.background.classic import GaussianMixture as GaussianMixture
-    from whatmoved.geometry import Line as Line
+    from whatmoved.background.single import SingleGaussian as SingleGaussian
+    from whatmoved.detector import Detector as Detector
+    from whatmoved.errors import WhatmovedError as WhatmovedError
+    from whatmoved.evaluation import compare as compare
+    from whatmoved.evaluation import evaluate as evaluate
     from whatmoved.foreground.morphology import Morphology as Morphology
+    from whatmoved.geometry import Line as Line
+    from whatmoved.geometry import Zone as Zone
+    from whatmoved.outputs.loading import load_result as load_result
+    from whatmoved.pipeline import scan as scan
+    from whatmoved.pipeline import watch as watch
+    from whatmoved.records.activity import Event as Event
+    from whatmoved.records.activity import Track as Track
     from whatmoved.records.moment import Moment as Moment
     from whatmoved.records.moment import MovingObject as MovingObject
     from whatmoved.records.result import ScanResult as ScanResult
     from whatmoved.settings import Settings as Settings
-    from whatmoved.background.single import SingleGaussian as SingleGaussian
-    from whatmoved.records.activity import Track as Track
-    from whatmoved.errors import WhatmovedError as WhatmovedError
-    from whatmoved.geometry import Zone as Zone
-    from whatmoved.evaluation import compare as compare
-    from whatmoved.evaluation import evaluate as evaluate
-    from whatmoved.outputs.loading import load_result as load_result
-    from whatmoved.pipeline import scan as scan
-    from whatmoved.pipeline import watch as watch
 
 _HOMES = {
     "AdaptiveMixture": "background.adaptive",

@@ -241,7 +241,7 @@ def test_an_object_twelve_pixels_tall_is_found_at_1080p(width, colour):
     def picture(t):
         return with_box(ground, *box(t)[:2], (width, 12), colour) if t > 0.5 else ground
 
-    found = run((picture(index / 25) for index in range(60)))
+    found = run(picture(index / 25) for index in range(60))
     assert found.follows(box, 0.9, slack=6) > 0.75
     assert len(found.events) == 1
 
