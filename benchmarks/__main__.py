@@ -4,7 +4,10 @@ import argparse
 import subprocess
 import sys
 
-PARTS = ["dropin", "detector", "methods", "whole", "accuracy", "tracking", "archives", "live", "view"]
+PARTS = [
+    *("dropin", "detector", "methods", "whole"),
+    *("accuracy", "tracking", "archives", "live", "view"),
+]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; default: all")

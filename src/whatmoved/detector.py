@@ -85,7 +85,7 @@ class Detector:
 
         found = self._method.segment(picture, elapsed)
         if self.settings.ignore:
-            found.mask = cv2.bitwise_and(found.mask, self._watched_area(found.mask, picture.size))
+            found.mask = found.mask & self._watched_area(found.mask, picture.size)
         objects = self._tracker.update(found, time)
         return Moment(time, self._index, objects, given, found.mask, found.scene_changed)
 

@@ -40,6 +40,10 @@ def _squared_accessors(name: str) -> tuple[Callable[..., Any], Callable[..., Non
     return get, put
 
 
+def _are_alike(one: Image, other: Image) -> bool:
+    return (one.shape, one.dtype) == (other.shape, other.dtype)
+
+
 class BackgroundSubtractorMOG2:
     """`cv2.BackgroundSubtractorMOG2`, which also pickles.
 
@@ -78,7 +82,7 @@ class BackgroundSubtractorMOG2:
             image = image.astype(np.float32, copy=False)
         rate = learningRate if learningRate >= 0 else None
         mask = self.model.apply_raw(image, rate, known=knownForegroundMask)
-        if isinstance(fgmask, np.ndarray) and (fgmask.shape, fgmask.dtype) == (mask.shape, "u1"):
+        if isinstance(fgmask, np.ndarray) and _are_alike(fgmask, mask):
             fgmask[...] = mask
             return fgmask
         return mask
@@ -89,10 +93,7 @@ class BackgroundSubtractorMOG2:
             return None
         is_bytes = self._layout[1] == np.uint8
         image = self.model.background if is_bytes else self.model.background_mean()
-        if backgroundImage is None or (backgroundImage.shape, backgroundImage.dtype) != (
-            image.shape,
-            image.dtype,
-        ):
+        if backgroundImage is None or not _are_alike(backgroundImage, image):
             return image
         backgroundImage[...] = image
         return backgroundImage

@@ -28,6 +28,7 @@ from whatmoved.kernels.mixture import (
     restore_order,
     store_shape,
 )
+from whatmoved.kernels.single import moved
 
 
 @kernel
@@ -52,7 +53,7 @@ def update_adaptive(
     lone_step = rate / (keep - decay + rate)
     for group in range(first, last):
         value = load_pixels(pixels, group * WIDTH * len(channels), channels)
-        count = np.int64(counts[group])
+        count: Any = np.int64(counts[group])
         fetch_ahead(weights, shapes, counts, group, channels, ranks)
 
         if count == 1 and match <= near:  # A lone component's weight stays 1: leave it unread.
@@ -61,7 +62,7 @@ def update_adaptive(
             distance = total(offset * offset)
             if all_of(distance < match * variance):
                 variance = clip(variance + lone_step * (distance - variance), least, most)
-                store_shape(shapes, group, channels, variance, mean + lone_step * offset)
+                store_shape(shapes, group, channels, variance, moved(mean, offset, lone_step))
                 store(mask, group * WIDTH, 0)
                 continue
 
@@ -81,7 +82,7 @@ def update_adaptive(
                 weight = where(fits, weight + rate, weight)
                 step = where(fits, rate / weight, 0)
                 variance = clip(variance + step * (distance - variance), least, most)
-                store_shape(shapes, slot, channels, variance, mean + step * offset)
+                store_shape(shapes, slot, channels, variance, moved(mean, offset, step))
                 matched |= fits
             weight = where(weight < decay, 0, weight)
             store(weights, slot * WIDTH, weight)

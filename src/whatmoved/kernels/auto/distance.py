@@ -1,6 +1,6 @@
 """How far a pixel is from a component, given the light."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -54,7 +54,7 @@ def features(maps: Bytes, at: int, stride: int, size: int) -> Lanes:
 @inlined
 def light_range(gain: float) -> tuple[float, float]:
     """A pixel may or may not share in its neighbourhood's change of light."""
-    one = np.float32(1)
+    one: Any = np.float32(1)
     slack = abs(gain - one) * np.float32(GAIN_SLACK)
     return min(gain, one) - slack, max(gain, one) + slack
 
@@ -88,7 +88,7 @@ def misfit(
 
 @inlined
 def trait(traits: Floats, which: int, group: int) -> int:
-    return (which * traits.shape[1] + group) * WIDTH
+    return int(which * traits.shape[1] + group) * WIDTH
 
 
 @inlined

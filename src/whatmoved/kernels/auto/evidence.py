@@ -54,7 +54,7 @@ DARKEST_SHADOW, DARK_COST, GLARE_COST = 0.45, 400.0, 200.0
 
 HYSTERESIS = 4.0
 CLUTTER_COST = 1.5
-CORE_HEIGHT, CORE_CLUTTER = 0.43, 1.0
+CORE_HEIGHT, CORE_CLUTTER = 0.43, 0.5
 """The core begins above the threshold by these multiples of it and of the clutter."""
 
 # A pixel rests while its luma stays this near; further at an edge.

@@ -1,5 +1,7 @@
 """The mixture's update, which goes slowly under objects and at once under ghosts."""
 
+from typing import Any
+
 import numpy as np
 
 from whatmoved.kernels.auto.distance import (
@@ -68,7 +70,7 @@ def learn(
     counts: Bytes,
     traits: Floats,
     gains: Floats,
-    rates: tuple[float, float, float, float],
+    rates: tuple[float, ...],
 ) -> None:
     """Learn from every `phases`-th row.
 
@@ -87,7 +89,7 @@ def learn(
                 load(maps, STILL * size + at) > 0, 0, where(guard == CERTAIN, CERTAIN_LEAK, 1)
             )
             rate = where(guarded, stirs * WEIGHT_LEAK, 1) * weight_rate
-            count = np.int64(counts[group])
+            count: Any = np.int64(counts[group])
 
             nearest = spread(1e9)
             chosen = luma = colour = gradient = spread(0)

@@ -29,7 +29,7 @@ BODY_SHARE = 0.1
 """A column of an object is body, not shade, if more than this share of it is unlike shade."""
 
 # Near its outline, a pixel is pulled into an object or out of it by its own contrast.
-SNAP_ABOVE, SNAP_PULL, SNAP_OUT, SNAP_IN = 2.0, 4.0, 30.0, 20.0
+SNAP_ABOVE, SNAP_PULL, SNAP_OUT, SNAP_IN = 2.0, 4.0, 30.0, 30.0
 SNAP_LEVEL = 190.0
 
 

@@ -81,8 +81,8 @@ def _probe(flat: Bytes, size: int, at: int, outwards: int, votes: Sums, blob: in
 
 @inlined
 def _gap(flat: Bytes, one: int, other: int, size: int) -> int:
-    gap = 0
+    gap = np.int64(0)
     for channel in range(3):
         a, b = flat[np.uint64(one + channel * size)], flat[np.uint64(other + channel * size)]
         gap += abs(np.int64(a) - np.int64(b)) * (2 if channel else 1)
-    return gap
+    return int(gap)

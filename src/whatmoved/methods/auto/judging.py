@@ -13,8 +13,8 @@ from whatmoved.methods.auto.captions import find_captions
 from whatmoved.methods.auto.scene import Scene
 
 # An object has this much core, and this share of the votes along an outline this sharp.
-MASS, VOTE, SHARPNESS = 120.0, 0.25, 0.1
-LIKELY_VOTE = 0.55
+MASS, VOTE, SHARPNESS = 200.0, 0.25, 0.1
+LIKELY_VOTE = 0.45
 CERTAIN_VOTE, CERTAIN_SHARPNESS = 0.85, 0.25
 _GUARD_MARGIN = 2
 
@@ -23,7 +23,7 @@ SPECK_AREA, SPECK_CONTRAST, SPECK_CLUTTER = 40.0, 30.0, 0.5
 _SPECK_FLOOR, _ROOM = 56, 8
 
 # More core is needed while small blobs keep appearing, as in snow.
-FLURRY_COST, MOST_FLURRY = 3.0, 10.0
+FLURRY_COST, MOST_FLURRY = 1.0, 10.0
 FLAKE_MASS, FLAKE_AREA, _OVERLAP = 120.0, 150.0, 0.2
 _FLURRY_SECONDS = 2.0
 

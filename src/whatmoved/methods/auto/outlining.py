@@ -20,7 +20,9 @@ def outline(scene: Scene, blobs: Blobs, threshold: float, *, has_colour: bool) -
     maps = scene.maps
     specks = None
     if cv2.hasNonZero(maps[m.RESULT]):
-        specks = maps[m.RESULT] & cv2.compare(maps[m.CONTRAST], threshold, cv2.CMP_GT)
+        specks = (
+            maps[m.RESULT] & cv2.threshold(maps[m.CONTRAST], threshold, 255, cv2.THRESH_BINARY)[1]
+        )
     cv2.morphologyEx(maps[m.OBJECT], cv2.MORPH_CLOSE, _DISC, maps[m.OBJECT])
     blobs.fill_holes(m.OBJECT, HOLE_CONTRAST)
     maps[m.RESULT] = maps[m.OBJECT]

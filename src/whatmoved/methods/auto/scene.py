@@ -19,14 +19,14 @@ Offset = tuple[int, int]
 """How far right and down the frame shows the scene, in analysed pixels."""
 
 _RANKS = 3
-WEIGHT_SECONDS, MEAN_SECONDS, VARIANCE_SECONDS, CLUTTER_SECONDS = 40.0, 3.0, 8.0, 8.0
+WEIGHT_SECONDS, MEAN_SECONDS, VARIANCE_SECONDS, CLUTTER_SECONDS = 40.0, 6.0, 8.0, 8.0
 """How long each part of the model remembers."""
 REMEMBERED = 0.3
 """The share of its weight that a background keeps when something is absorbed over it."""
 
 # What a change of luma alone may cost, darker and brighter. Without colour, luma must count.
 SHADOW_CAP, GLARE_CAP = 4.0, 6.0
-GREY_SHADOW_CAP, GREY_GLARE_CAP = 10.0, 20.0
+GREY_SHADOW_CAP, GREY_GLARE_CAP = 14.0, 14.0
 
 NOISE_GAIN = 1.1
 """A normal variance over the squared median step between two of its values."""
