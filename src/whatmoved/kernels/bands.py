@@ -5,32 +5,46 @@ are serial and this pool shares them out. The number of threads is OpenCV's: `cv
 """
 
 import os
+from collections import deque
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 from typing import Any
 
 import cv2
 
+_BANDS_A_THREAD = 8
 _pool = ThreadPoolExecutor(thread_name_prefix="whatmoved-band")
 
 
 def in_bands(kernel: Callable[..., Any], count: int, *arguments: Any, least: int = 1) -> None:
     """Call `kernel(start, stop, *arguments)` over bands that cover `range(count)`.
 
-    A band has at least `least` items, so that small jobs are not worth less than waking a thread.
+    Each thread needs `least` items to be worth waking. Bands go to whichever thread is free, since
+    a picture's parts cost unequally, and a helper may be slow to wake.
     """
-    bands = min(cv2.getNumThreads(), count // least)
-    if bands < 2:
+    threads = min(cv2.getNumThreads(), count // least)
+    if threads < 2:
         kernel(0, count, *arguments)
         return
-    edges = [count * band // bands for band in range(bands + 1)]
-    others = [_pool.submit(kernel, edges[i], edges[i + 1], *arguments) for i in range(1, bands)]
+    parts = min(threads * _BANDS_A_THREAD, 2 * count // least, count)
+    bands = deque(pairwise(count * part // parts for part in range(parts + 1)))
+
+    def work(take: Callable[[], tuple[int, int]]) -> None:
+        while True:
+            try:
+                band = take()
+            except IndexError:
+                return
+            kernel(*band, *arguments)
+
+    helpers = [_pool.submit(work, bands.pop) for _ in range(1, threads)]
     try:
-        kernel(0, edges[1], *arguments)
+        work(bands.popleft)  # From opposite ends, each thread keeps its part in its own cache.
     finally:
-        wait(others)
-    for band in others:
-        band.result()
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
 
 
 def _forget_threads() -> None:
