@@ -16,7 +16,7 @@ from whatmoved.kernels.mixture import Bytes, Components, Floats, whole_groups
 from whatmoved.kernels.planes import round_best_means
 from whatmoved.records.picture import Image, State
 
-_LEAST_BAND = 2000
+_LEAST_BAND = 3000
 """Groups that make a band worth its thread."""
 
 
@@ -76,14 +76,15 @@ class Mixture(ABC):
             learning_rate = None
         height, width = image.shape[:2]
         components = self._learned()
-        mask = np.empty(len(components.counts) * WIDTH, np.uint8)
+        groups = -(-height * width // WIDTH)
+        mask = np.empty(groups * WIDTH, np.uint8)
         if known is not None:
             with components.sparing(np.flatnonzero(known)):
                 return np.where(known, np.uint8(255), self.apply_raw(image, learning_rate))
         kernel, rule = self._step(learning_rate)
         in_bands(
             kernel,
-            len(components.counts),
+            groups,
             whole_groups(image),
             (0,) * (components.shapes.shape[2] - 1),
             *components,

@@ -17,18 +17,18 @@ from whatmoved.kernels.lanes import (
     total,
     where,
 )
-from whatmoved.kernels.memory import WIDTH, Channels, load, load_pixels, store
+from whatmoved.kernels.memory import WIDTH, Channels, load, load_pixels, prefetch, store
 from whatmoved.kernels.mixture import (
     Bytes,
     Floats,
-    fetch_ahead,
+    AHEAD,
+    fetch_shape,
     load_shape,
     put_last,
     ranks_in_use,
     restore_order,
     store_shape,
 )
-from whatmoved.kernels.single import moved
 
 
 @kernel
@@ -52,17 +52,18 @@ def update_adaptive(
     keep, decay = np.float32(1) - rate, rate * prior
     lone_step = rate / (keep - decay + rate)
     for group in range(first, last):
-        value = load_pixels(pixels, group * WIDTH * len(channels), channels)
+        # The offset keeps a black pixel's mean from sinking into denormal numbers, which are slow.
+        value = load_pixels(pixels, group * WIDTH * len(channels), channels) + 1e-9
         count: Any = np.int64(counts[group])
-        fetch_ahead(weights, shapes, counts, group, channels, ranks)
 
         if count == 1 and match <= near:  # A lone component's weight stays 1: leave it unread.
+            fetch_shape(shapes, group + AHEAD, channels)
             variance, mean = load_shape(shapes, group, channels)
             offset = value - mean
             distance = total(offset * offset)
             if all_of(distance < match * variance):
                 variance = clip(variance + lone_step * (distance - variance), least, most)
-                store_shape(shapes, group, channels, variance, moved(mean, offset, lone_step))
+                store_shape(shapes, group, channels, variance, mean + lone_step * offset)
                 store(mask, group * WIDTH, 0)
                 continue
 
@@ -70,10 +71,12 @@ def update_adaptive(
         weight_sum, previous = spread(0), spread(np.inf)
         for rank in range(count):
             slot = rank * groups + group
+            prefetch(weights, (slot + AHEAD) * WIDTH)
             weight = load(weights, slot * WIDTH)
             candidate = (weight > 0) & ~matched
             weight = weight * keep - decay
             if any_of(candidate):
+                fetch_shape(shapes, slot + AHEAD, channels)
                 variance, mean = load_shape(shapes, slot, channels)
                 offset = value - mean
                 distance = total(offset * offset)
@@ -82,11 +85,11 @@ def update_adaptive(
                 weight = where(fits, weight + rate, weight)
                 step = where(fits, rate / weight, 0)
                 variance = clip(variance + step * (distance - variance), least, most)
-                store_shape(shapes, slot, channels, variance, moved(mean, offset, step))
+                store_shape(shapes, slot, channels, variance, mean + step * offset)
                 matched |= fits
+                overtaken |= weight > previous
             weight = where(weight < decay, 0, weight)
             store(weights, slot * WIDTH, weight)
-            overtaken |= weight > previous
             weight_sum, previous = weight_sum + weight, weight
 
         if rate > 0:

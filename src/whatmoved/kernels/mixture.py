@@ -28,7 +28,7 @@ from whatmoved.saving import refill
 Floats = NDArray[np.float32]
 Bytes = NDArray[np.uint8]
 
-_AHEAD = 12
+AHEAD = 6
 """How many groups ahead memory is asked for."""
 
 
@@ -48,6 +48,8 @@ class Components(NamedTuple):
     @classmethod
     def empty(cls, ranks: int, pixels: int, channels: int) -> "Components":
         groups = -(-pixels // WIDTH)
+        if groups % 16 == 0 and groups > 1000:
+            groups += 5  # Ranks a multiple of 4 KiB apart would fight over the same cache sets.
         shapes = aligned_zeros((ranks, groups, 1 + channels, WIDTH))
         return cls(aligned_zeros((ranks, groups, WIDTH)), shapes, np.zeros(groups, np.uint8))
 
@@ -94,13 +96,19 @@ def store_shape(
 
 
 @inlined
+def fetch_shape(shapes: Floats, slot: int, channels: Channels) -> None:
+    for field in range(1 + len(channels)):
+        prefetch(shapes, (slot * (1 + len(channels)) + field) * WIDTH)
+
+
+@inlined
 def fetch_ahead(
     weights: Floats, shapes: Floats, counts: Bytes, group: int, channels: Channels, means: int
 ) -> None:
     """Ask for a later group's weights and variances, and for the means of `means` ranks."""
     groups, fields = len(counts), 1 + len(channels)
-    group = min(group + _AHEAD, groups - 1)
-    for rank in range(counts[group]):
+    group = min(group + AHEAD, groups - 1)
+    for rank in range(int(np.int64(counts[group]))):
         slot = rank * groups + group
         prefetch(weights, slot * WIDTH)
         prefetch(shapes, slot * fields * WIDTH)
