@@ -36,12 +36,11 @@ class BlobFinder:
         self._least = min_size / size[0], min_size / size[1]
         self._make_room(1024)
 
-    def find(self, mask: NDArray[np.uint8]) -> tuple[Table, Any]:
+    def find(self, mask: NDArray[np.uint8], *, of_zeros: bool = False) -> tuple[Table, Any]:
         """The tables of runs and of blobs, which are valid until the next call."""
         height, width = mask.shape
         pixels = mask.ravel()
-        words = pixels[: len(pixels) & ~7].view(np.int64)
-        while (count := find_runs(pixels, words, width, self._runs)) > len(self._runs):
+        while (count := find_runs(pixels, width, -of_zeros, self._runs)) > len(self._runs):
             self._make_room(2 * count)
         runs = self._runs[:count]
         least = self._least[0] * width - 1e-9, self._least[1] * height - 1e-9

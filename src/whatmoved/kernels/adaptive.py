@@ -19,9 +19,9 @@ from whatmoved.kernels.lanes import (
 )
 from whatmoved.kernels.memory import WIDTH, Channels, load, load_pixels, prefetch, store
 from whatmoved.kernels.mixture import (
+    AHEAD,
     Bytes,
     Floats,
-    AHEAD,
     fetch_shape,
     load_shape,
     put_last,

@@ -1,5 +1,7 @@
 """From a frame to soft evidence, and from that to candidate pixels."""
 
+import numpy as np
+
 from whatmoved.kernels.auto.distance import (
     ANCHOR,
     FEATURES,
@@ -17,18 +19,21 @@ from whatmoved.kernels.auto.maps import (
     CORE,
     EVIDENCE,
     EXPIRED,
+    FRAME,
     LEFT,
     LONG_RESTING,
     OBJECT,
     POOLED,
     RESTING,
+    SCENE,
     STILL,
     TOP,
     layout,
     place,
 )
-from whatmoved.kernels.compiler import kernel
+from whatmoved.kernels.compiler import inlined, kernel
 from whatmoved.kernels.lanes import (
+    Lanes,
     absolute,
     all_of,
     any_of,
@@ -44,6 +49,8 @@ from whatmoved.kernels.mixture import Bytes, Floats, load_shape
 
 BACKGROUND_SHARE = 0.15
 """A component is background if it has this share of the heaviest one's weight."""
+UNCHANGED, QUIET = 3.0, 6.0
+"""A group that is all this near the scene skips the mixture, and gets this much evidence."""
 CLOSE_ENOUGH = 1.5
 """A squared distance that no later component needs to beat."""
 MOST_EVIDENCE = 96.0
@@ -82,12 +89,17 @@ def compare(
     for row in range(first, last):
         for column in range(columns):
             group, at = row * columns + column, place(row, column, stride)
+            change = _plain_change(maps, at, size)
+            if all_of(change < UNCHANGED):
+                store(maps, EVIDENCE * size + at, change * 8 + QUIET)
+                store(maps, CONTRAST * size + at, change * 8)
+                continue
             value = features(maps, at, stride, size)
             light = light_range(gains[row >> 3, column])
             shared = shared_variances(traits, group)
             nearest = contrast = spread(1e9)
             least_weight = load(weights, group * WIDTH) * BACKGROUND_SHARE
-            for rank in range(counts[group]):
+            for rank in range(int(np.int64(counts[group]))):
                 slot = rank * len(counts) + group
                 is_background = load(weights, slot * WIDTH) >= least_weight
                 if not any_of(is_background):
@@ -110,6 +122,16 @@ def compare(
             store(maps, CONTRAST * size + at, minimum(rough_log2(contrast + 1) * 16, 255))
 
 
+@inlined
+def _plain_change(maps: Bytes, at: int, size: int) -> Lanes:
+    """A quick squared distance to the heaviest component, by a usual noise."""
+    frame, scene = FRAME * size + at, SCENE * size + at
+    luma = load(maps, frame) - load(maps, scene)
+    blue = load(maps, frame + size) - load(maps, scene + size)
+    red = load(maps, frame + 2 * size) - load(maps, scene + 2 * size)
+    return luma * luma * (1 / 32) + (blue * blue + red * red) * (1 / 8)
+
+
 @kernel
 def choose(
     maps: Bytes, traits: Floats, width: int, threshold: float, elapsed: float, hold: float
@@ -119,8 +141,13 @@ def choose(
     for row in range(maps.shape[1] - 2 * TOP):
         for column in range(columns):
             at = place(row, column, stride)
+            margin = load(maps, POOLED * size + at) - threshold
+            if not any_of(margin > -HYSTERESIS):
+                for which in CANDIDATE, CORE, STILL:
+                    store(maps, which * size + at, 0)
+                continue
             clutter = load(maps, CLUTTER * size + at)
-            margin = load(maps, POOLED * size + at) - threshold - clutter * CLUTTER_COST
+            margin -= clutter * CLUTTER_COST
             margin += where(load(maps, OBJECT * size + at) > 0, HYSTERESIS, 0)
             chosen, was_chosen = margin > 0, load(maps, CANDIDATE * size + at) > 0
             store(maps, CANDIDATE * size + at, where(chosen, 255, 0))

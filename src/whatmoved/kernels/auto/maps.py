@@ -6,10 +6,10 @@ neighbours without testing for the picture's edge; a row's left margin is the pr
 
 import numpy as np
 
-from whatmoved.kernels.compiler import inlined, kernel
-from whatmoved.kernels.lanes import Lanes
-from whatmoved.kernels.memory import WIDTH, aligned_zeros, load, store
+from whatmoved.kernels.compiler import inlined
+from whatmoved.kernels.memory import WIDTH, aligned_zeros
 from whatmoved.kernels.mixture import Bytes
+from whatmoved.kernels.stretches import STRETCH
 
 TOP, LEFT = 8, WIDTH
 
@@ -54,7 +54,7 @@ SPARE = 20
 
 
 def new_maps(width: int, height: int) -> Bytes:
-    columns = -(-width // WIDTH) * WIDTH + LEFT
+    columns = max(-(-width // WIDTH) * WIDTH + LEFT, STRETCH)
     return aligned_zeros((SPARE + 1, height + 2 * TOP, columns), np.uint8)
 
 
@@ -68,37 +68,3 @@ def layout(maps: Bytes) -> tuple[int, int, int]:
 def place(row: int, group: int, stride: int) -> int:
     """Where in a map a row's group of 16 pixels starts."""
     return (row + TOP) * stride + LEFT + group * WIDTH
-
-
-@kernel
-def extend(flat: Bytes, stride: int, width: int) -> None:
-    """Repeat a map's outermost pixels into the margin, so that the picture has no edge there."""
-    bottom = len(flat) // stride - TOP
-    for y in range(TOP, bottom):
-        first = y * stride + LEFT
-        for x in range(1, 4):
-            flat[first - x] = flat[first]
-        for x in range(width, stride - LEFT + 3):
-            flat[first + x] = flat[first + width - 1]
-    for y in range(3):
-        for x in range(0, stride, WIDTH):
-            store(flat, (TOP - 1 - y) * stride + x, load(flat, TOP * stride + x))
-            store(flat, (bottom + y) * stride + x, load(flat, (bottom - 1) * stride + x))
-
-
-@kernel
-def blur(maps: Bytes, source: int, target: int) -> None:
-    """A Gaussian blur of about 1.2 pixels. The target may be the source."""
-    stride, size, _ = layout(maps)
-    for at in range(TOP * stride, size - (TOP - 1) * stride, WIDTH):
-        store(maps, SPARE * size + at, _smoothed(maps, source * size + at, stride))
-    store(maps, SPARE * size + TOP * stride - WIDTH, 0)
-    for at in range(TOP * stride, size - TOP * stride, WIDTH):
-        store(maps, target * size + at, _smoothed(maps, SPARE * size + at, 1))
-
-
-@inlined
-def _smoothed(maps: Bytes, at: int, step: int) -> Lanes:
-    near = load(maps, at - step) + load(maps, at + step)
-    far = load(maps, at - 2 * step) + load(maps, at + 2 * step)
-    return load(maps, at) * 0.28 + near * 0.24 + far * 0.12 + 0.5

@@ -1,6 +1,7 @@
 """Refining objects' outlines: cast shadows go, and the rest is drawn to the contrast."""
 
 from whatmoved.kernels.auto.distance import BLACK
+from whatmoved.kernels.auto.filters import square
 from whatmoved.kernels.auto.maps import (
     CONTRAST,
     FRAME,
@@ -17,6 +18,7 @@ from whatmoved.kernels.compiler import inlined, kernel
 from whatmoved.kernels.lanes import Flags, Lanes, absolute, any_of, clip, spread, where
 from whatmoved.kernels.memory import WIDTH, load, store
 from whatmoved.kernels.mixture import Bytes
+from whatmoved.kernels.stretches import STRETCH, nonzero_bits, put_any, put_most
 
 # Shade is the scene, dimmed to within these ratios, and a little bluer from the sky.
 SHADE_LOW, SHADE_HIGH = 0.36, 1.15
@@ -29,33 +31,35 @@ BODY_SHARE = 0.1
 """A column of an object is body, not shade, if more than this share of it is unlike shade."""
 
 # Near its outline, a pixel is pulled into an object or out of it by its own contrast.
-SNAP_ABOVE, SNAP_PULL, SNAP_OUT, SNAP_IN = 2.0, 4.0, 30.0, 30.0
+SNAP_ABOVE, SNAP_PULL, SNAP_RANGE = 2.0, 4.0, 30.0
 SNAP_LEVEL = 190.0
 
 
 @kernel
 def find_shade(maps: Bytes) -> None:
-    """Write `SHADE`: the columns of `OBJECT` that look like shade from top to bottom.
+    """Move from `RESULT` to an empty `SHADE` the columns that look like shade from top to bottom.
 
     A grey coat looks like shade too, but has a head above it or feet below.
     """
     stride, size, columns = layout(maps)
     height = maps.shape[1] - 2 * TOP
     for column in range(columns):
-        body = spread(0)
+        body, top, bottom = spread(0), height, -1
         for row in range(height):
             at = place(row, column, stride)
             inside = load(maps, OBJECT * size + at) > 0
             if any_of(inside):
                 body += where(_is_shaded(maps, at, stride, size), 0, 1) - BODY_SHARE
+                store(maps, SHADE * size + at, where(inside, where(body < 1, 255, 1), 0))
+                top, bottom = min(top, row), row
             body = where(inside, body, 0)
-            store(maps, SHADE * size + at, where(inside, where(body < 1, 255, 1), 0))
         below = spread(0)
-        for row in range(height - 1, -1, -1):
-            at = SHADE * size + place(row, column, stride)
-            here = load(maps, at)
+        for row in range(bottom, top - 1, -1):
+            at = place(row, column, stride)
+            here = load(maps, SHADE * size + at)
             below = where((here > 0) & (below > 0), below, here)
-            store(maps, at, where(below > 1, 255, 0))
+            store(maps, SHADE * size + at, where(below > 1, 255, 0))
+            store(maps, RESULT * size + at, where(below == 1, 255, 0))
 
 
 @inlined
@@ -81,15 +85,13 @@ def _texture(maps: Bytes, at: int, stride: int) -> Lanes:
 def snap(maps: Bytes, threshold: float) -> None:
     """Turn the blurred mask in `RESULT` into one that follows `CONTRAST`, with a 3 × 3 median."""
     stride, size, _ = layout(maps)
-    for at in range((TOP - 2) * stride, size - (TOP - 2) * stride, WIDTH):
-        contrast = load(maps, CONTRAST * size + at) - (threshold + SNAP_ABOVE)
-        pull = clip(contrast, -SNAP_OUT, SNAP_IN) * SNAP_PULL
-        inside = load(maps, RESULT * size + at) + pull > SNAP_LEVEL
-        store(maps, SPARE * size + at, where(inside, 1, 0))
-    for at in range(TOP * stride, size - TOP * stride, WIDTH):
-        if any_of(load(maps, RESULT * size + at) > 0):
-            count = spread(0)
-            for row in range(-1, 2):
-                for column in range(-1, 2):
-                    count += load(maps, SPARE * size + at + row * stride + column)
-            store(maps, RESULT * size + at, where(count > 4, 255, 0))
+    for start in range((TOP - 2) * stride, size - (TOP - 2) * stride, STRETCH):
+        put_any(maps, SPARE * size + start, RESULT * size + start, (0,))
+        if nonzero_bits(maps, RESULT * size + start):
+            for at in range(start, start + STRETCH, WIDTH):
+                contrast = load(maps, CONTRAST * size + at) - (threshold + SNAP_ABOVE)
+                pull = clip(contrast, -SNAP_RANGE, SNAP_RANGE) * SNAP_PULL
+                inside = load(maps, RESULT * size + at) + pull > SNAP_LEVEL
+                store(maps, SPARE * size + at, where(inside, 255, 0))
+    for at in range(TOP * stride, size - TOP * stride, STRETCH):
+        put_most(maps, RESULT * size + at, SPARE * size + at, square(stride))

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from whatmoved.geometry import Bounds
 from whatmoved.kernels.compiler import inlined, kernel
+from whatmoved.kernels.stretches import STRETCH, lowest_bit, nonzero_bits
 
 Table = NDArray[np.int64]
 
@@ -36,30 +37,32 @@ class Part(NamedTuple):
 
 
 @kernel
-def find_runs(pixels: NDArray[np.uint8], words: NDArray[np.int64], width: int, runs: Table) -> int:
-    """List the runs of non-zero pixels. Returns how many there are, which may be more than fit.
+def find_runs(pixels: NDArray[np.uint8], width: int, flip: int, runs: Table) -> int:
+    """List the runs in a flattened mask. Returns how many there are, which may be more than fit.
 
-    `pixels` is the flattened mask, and `words` the same memory read eight pixels at a time.
+    They are of non-zero pixels if `flip` is 0, and of zeros if it is -1.
     """
-    count = at = 0
-    while at < len(pixels):
-        if at & 7 == 0:
-            word = at >> 3
-            while word < len(words) and words[np.uint64(word)] == 0:
-                word += 1
-            at = word << 3
-        if at == len(pixels) or pixels[at] == 0:
-            at += 1
-            continue
-        row = at // width
-        start, limit = at, (row + 1) * width
-        while at < limit and pixels[at] != 0:
-            at += 8 if at & 7 == 0 and at + 8 <= limit and words[at >> 3] == -1 else 1
-        if count < len(runs):
-            runs[count, ROW] = row
-            runs[count, START] = start - row * width
-            runs[count, STOP] = at - row * width
-        count += 1
+    count = start = inside = row = 0
+    for base in range(0, len(pixels) + 1, STRETCH):
+        if base + STRETCH <= len(pixels):
+            bits = nonzero_bits(pixels, base) ^ flip
+        else:
+            bits = 0
+            for at in range(base, len(pixels)):
+                bits |= ((pixels[at] != 0) != (flip != 0)) << (at - base)
+        changes = bits ^ (bits << 1 | inside)
+        while changes:
+            stop = base + lowest_bit(changes)
+            changes &= changes - 1
+            while inside and start < stop:
+                while start >= (row + 1) * width:
+                    row += 1
+                end = min(stop, (row + 1) * width)
+                if count < len(runs):
+                    runs[count, ROW] = row
+                    runs[count, START], runs[count, STOP] = start - row * width, end - row * width
+                count, start = count + 1, end
+            start, inside = stop, 1 - inside
     return count
 
 

@@ -1,6 +1,5 @@
 """The connected regions of one of the maps, to be measured and painted."""
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,9 +17,9 @@ class Blobs:
         self._maps, self._width = scene.maps, scene.width
         self._finder = BlobFinder((1, 1), 0, most=scene.maps[0].size)
 
-    def find(self, which: int) -> Sums:
+    def find(self, which: int, *, of_zeros: bool = False) -> Sums:
         """Find a map's blobs, and return their areas."""
-        self._runs, self._blobs = self._finder.find(self._maps[which])
+        self._runs, self._blobs = self._finder.find(self._maps[which], of_zeros=of_zeros)
         return np.asarray(self._blobs["area"])
 
     def box(self, blob: int) -> Box:
@@ -45,8 +44,7 @@ class Blobs:
 
     def fill_holes(self, which: int, least_contrast: float = 0) -> None:
         """Fill a map's holes, but not those that show the scene with less than this contrast."""
-        cv2.bitwise_not(self._maps[which], self._maps[m.SPARE])
-        area = self.find(m.SPARE)
+        area = self.find(which, of_zeros=True)
         if len(area) > 1:
             filled = area > 0
             filled[0] = False  # The margin makes the outside one blob, and the first.

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whatmoved.kernels.auto import maps as m
+from whatmoved.kernels.auto.filters import close_square
 from whatmoved.kernels.auto.verdicts import Sums
 from whatmoved.methods.auto.blobs import Blobs
 from whatmoved.methods.auto.captions import find_captions
@@ -30,8 +31,6 @@ _FLURRY_SECONDS = 2.0
 # A ghost rests, and its outline is in the scene and not in the frame.
 GHOST_VOTE, GHOST_OUTLINE = 0.85, 0.5
 HAUNTED, CRISP = 0.2, 0.5
-
-_SQUARE = np.ones((3, 3), np.uint8)
 
 
 class Judge:
@@ -59,7 +58,7 @@ class Judge:
             maps[m.SOLID] = maps[m.OBJECT] = 0
             return False
         maps[m.WAS_SOLID] = maps[m.SOLID]
-        cv2.morphologyEx(maps[m.CANDIDATE], cv2.MORPH_CLOSE, _SQUARE, maps[m.SOLID])
+        close_square(maps, m.CANDIDATE, m.SOLID)
         blobs.fill_holes(m.SOLID)
         area, mass = blobs.find(m.SOLID), blobs.total(m.CORE)
         seen, known, outline = blobs.votes()

@@ -3,6 +3,7 @@
 import cv2
 
 from whatmoved.kernels.auto import maps as m
+from whatmoved.kernels.auto.filters import blur, close_disc
 from whatmoved.kernels.auto.outlines import find_shade, snap
 from whatmoved.methods.auto.blobs import Blobs
 from whatmoved.methods.auto.scene import Scene
@@ -11,8 +12,6 @@ HOLE_CONTRAST = 20.0
 """A hole with less contrast than this is a true gap, such as that between legs."""
 ALL_SHADE = 0.8
 """A blob with more than this share of shade has nothing to cast it, so it is a grey object."""
-
-_DISC = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
 
 
 def outline(scene: Scene, blobs: Blobs, threshold: float, *, has_colour: bool) -> None:
@@ -23,18 +22,18 @@ def outline(scene: Scene, blobs: Blobs, threshold: float, *, has_colour: bool) -
         specks = (
             maps[m.RESULT] & cv2.threshold(maps[m.CONTRAST], threshold, 255, cv2.THRESH_BINARY)[1]
         )
-    cv2.morphologyEx(maps[m.OBJECT], cv2.MORPH_CLOSE, _DISC, maps[m.OBJECT])
+    close_disc(maps, m.OBJECT, m.OBJECT)
     blobs.fill_holes(m.OBJECT, HOLE_CONTRAST)
     maps[m.RESULT] = maps[m.OBJECT]
     if has_colour:
+        maps[m.SHADE] = 0
         find_shade(maps)
         area = blobs.find(m.OBJECT)
         all_shade = blobs.total(m.SHADE) > ALL_SHADE * 255 * area
-        maps[m.RESULT] &= ~maps[m.SHADE]
         blobs.paint(m.RESULT, all_shade)
     for _ in range(2):
         scene.extend(m.RESULT)
-        m.blur(maps, m.RESULT, m.RESULT)
+        blur(maps, m.RESULT, m.RESULT)
     scene.extend(m.CONTRAST)
     snap(maps, threshold)
     if specks is not None:

@@ -8,6 +8,7 @@ import numpy as np
 from whatmoved.kernels.auto import maps as m
 from whatmoved.kernels.auto.distance import COLOUR_VARIANCE, FEATURES, GRADIENT_VARIANCE, TRAITS
 from whatmoved.kernels.auto.evidence import choose, compare
+from whatmoved.kernels.auto.filters import blur, extend
 from whatmoved.kernels.auto.learning import absorb, learn
 from whatmoved.kernels.bands import in_bands
 from whatmoved.kernels.memory import WIDTH, aligned_zeros
@@ -31,8 +32,8 @@ GREY_SHADOW_CAP, GREY_GLARE_CAP = 14.0, 14.0
 NOISE_GAIN = 1.1
 """A normal variance over the squared median step between two of its values."""
 
-_PHASES = 4
-"""Rows learn in turn: every fourth at 25 frames/s, and more at lower rates."""
+_PHASES = 8
+"""Rows learn in turn: every eighth at 25 frames/s, and more at lower rates."""
 _PHASE_SECONDS = 0.0401
 _LONGEST_STEP = 1.0
 """However long ago the last frame was, one frame speaks for no more seconds than this."""
@@ -73,9 +74,7 @@ class Scene:
             self.maps[m.FRAME : m.FRAME + 3] = self.maps[m.SCENE : m.SCENE + 3]
         here, there = self.overlap(offset)
         self.inner[m.FRAME : m.FRAME + 3, *here] = planes[:, *there]
-        for channel in range(3):
-            self.extend(m.FRAME + channel)
-        self.extend(m.SCENE)
+        extend(self.maps, m.FRAME, 4, self.width)  # The scene's luma comes next.
 
     def overlap(self, offset: Offset) -> tuple[tuple[slice, slice], tuple[slice, slice]]:
         """The part that the scene and a frame share, in the coordinates of each."""
@@ -85,7 +84,7 @@ class Scene:
         return np.s_[y1:y2, x1:x2], np.s_[y1 + dy : y2 + dy, x1 + dx : x2 + dx]
 
     def extend(self, which: int) -> None:
-        m.extend(self.maps[which].ravel(), self.maps.shape[2], self.width)
+        extend(self.maps, which, 1, self.width)
 
     def gauge_noise(self) -> None:
         """Raise every variance to the typical difference between the frame and the scene."""
@@ -105,7 +104,7 @@ class Scene:
         model = self.maps, *self._components, self._traits
         in_bands(compare, self.height, *model, gains, caps, least=1 + _BAND_PIXELS // self.width)
         self.extend(m.EVIDENCE)
-        m.blur(self.maps, m.EVIDENCE, m.POOLED)
+        blur(self.maps, m.EVIDENCE, m.POOLED)
 
     def choose(self, threshold: float, elapsed: float, hold: float) -> bool:
         """Write the candidates, and say whether there are any."""
