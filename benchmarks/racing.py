@@ -4,10 +4,10 @@ import time
 from itertools import islice
 from pathlib import Path
 
+import av
 import cv2
 
 from whatmoved.demo import scene
-from whatmoved.video import open_source
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 BUILD = Path(__file__).resolve().parents[1] / "build" / "benchmarks"
@@ -29,11 +29,15 @@ def sequences():
 
 def footage(path, size=None, *, grey=False):
     def pictures():
+        """Decoded on this thread, so that nothing runs beside what is timed."""
         if path is None:
             yield from (frame for frame, _ in scene.frames())
-            return
-        with open_source(path) as source:
-            yield from (frame.picture.array() for frame in source.frames())
+        elif path.is_dir():
+            yield from (cv2.imread(str(file)) for file in sorted(path.iterdir()))
+        else:
+            with av.open(str(path)) as container:
+                container.streams.video[0].codec_context.thread_count = 1
+                yield from (frame.to_ndarray(format="bgr24") for frame in container.decode(video=0))
 
     for picture in pictures():
         picture = cv2.resize(picture, size) if size else picture

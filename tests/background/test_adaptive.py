@@ -11,7 +11,9 @@ from tests.support import gaussians
 @pytest.mark.parametrize(("seed", "count", "history"), [(0, 5, 500), (1, 3, 21), (2, 2, 47)])
 def test_it_follows_its_equations(seed, count, history, shape):
     video = gaussians.switching(seed, shape)
-    model = wm.AdaptiveMixture(components=count, history=history, shadows=True)
+    model = wm.AdaptiveMixture(
+        components=count, history=history, background_ratio=0.87, shadows=True
+    )
     masks = np.array([model.apply(frame) for frame in video])
     rates = [1 / min(2 * seen, history) for seen in range(1, len(video) + 1)]
     agreeing = 0

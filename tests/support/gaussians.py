@@ -54,14 +54,14 @@ def switching(seed, shape, frames=70):
 
 
 def adaptive(values, count, rates):
-    """Zivkovic's rule with MOG2's constants: yield (label, weights, means, variances)."""
+    """Zivkovic's rule with MOG2's constants and T = 0.87: yield (label, weights, means, variances)."""
     w, mean, variance = np.zeros(0), np.zeros((0, values.shape[1])), np.zeros(0)
     for x, rate in zip(values.astype(float), rates, strict=True):
         distance = ((x - mean) ** 2).sum(axis=1)
         matches = np.flatnonzero(distance < 9 * variance)[:1]
         w = (1 - rate) * w - 0.05 * rate
         tried = np.arange(len(w)) <= matches.min(initial=len(w))
-        is_background = (tried & (w.cumsum() - w < 0.9) & (distance < 16 * variance)).any()
+        is_background = (tried & (w.cumsum() - w < 0.87) & (distance < 16 * variance)).any()
         for k in matches:
             w[k] += rate
             mean[k] += rate / w[k] * (x - mean[k])
@@ -76,5 +76,5 @@ def adaptive(values, count, rates):
         w, mean, variance = w[order], mean[order], variance[order]
         dimming = mean @ x / np.maximum((mean**2).sum(axis=1), 1e-9)
         fits = ((dimming[:, None] * mean - x) ** 2).sum(axis=1) < 16 * variance * dimming**2
-        is_shadow = (fits & (dimming >= 0.5) & (dimming <= 1) & (w.cumsum() - w <= 0.9)).any()
+        is_shadow = (fits & (dimming >= 0.5) & (dimming <= 1) & (w.cumsum() - w <= 0.87)).any()
         yield 0 if is_background else 127 if is_shadow else 255, w, mean.copy(), variance.copy()

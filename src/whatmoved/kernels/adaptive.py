@@ -93,11 +93,9 @@ def update_adaptive(
             weight_sum, previous = weight_sum + weight, weight
 
         if rate > 0:
-            scale = where(weight_sum > 0, where(matched, 1, keep) / weight_sum, 0)
-            for rank in range(count):
-                at = (rank * groups + group) * WIDTH
-                store(weights, at, load(weights, at) * scale)
+            _scale(weights, group, count, where(weight_sum > 0, 1 / weight_sum, 0))
             if not all_of(matched):
+                _scale(weights, group, count, where(matched, 1, keep))
                 count = min(count + 1, ranks)
                 weight = where(weight_sum > 0, rate, 1)
                 put_last(weights, shapes, group, count, channels, ~matched, weight, initial, value)
@@ -112,6 +110,13 @@ def update_adaptive(
             )
             label = where(shaded, shadow_label, label)
         store(mask, group * WIDTH, label)
+
+
+@inlined
+def _scale(weights: Floats, group: int, count: int, factor: Lanes) -> None:
+    for rank in range(count):
+        at = (rank * weights.shape[1] + group) * WIDTH
+        store(weights, at, load(weights, at) * factor)
 
 
 @inlined
@@ -134,7 +139,7 @@ def _shadows(
         weight = load(weights, slot * WIDTH)
         variance, mean = load_shape(shapes, slot, channels)
         along, length = total(value * mean), total(mean * mean)
-        undecided &= (weight > 0) & (length > 0)
+        undecided &= (weight > 0) & (length > 1e-12)
         dimming = along / length
         offset = dimming * mean - value
         fits = total(offset * offset) < near * variance * dimming * dimming

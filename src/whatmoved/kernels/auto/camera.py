@@ -15,6 +15,8 @@ CELL_ROWS = 8
 
 _SPAN = 6
 """Steps between pixels this far apart are compared, since light hardly changes those."""
+_ROW_STEP = 7
+"""Odd, so that it samples alike the rows that learn in turn."""
 WORST_DIFFERENCE = 30.0
 
 ALIKE = 0.6
@@ -40,7 +42,7 @@ def mismatch(luma: Bytes, dx: int, dy: int, maps: Bytes, tiles: Floats) -> float
     for down in range(TILES):
         for along in range(TILES):
             difference, count = spread(0), 0
-            for y in range(top + rows * down // TILES, top + rows * (down + 1) // TILES, 8):
+            for y in range(top + rows * down // TILES, top + rows * (down + 1) // TILES, _ROW_STEP):
                 for group in range(groups * along // TILES, groups * (along + 1) // TILES):
                     x = left + group * WIDTH
                     scene, at = SCENE * size + place(y, 0, stride) + x, (y + dy) * width + x + dx

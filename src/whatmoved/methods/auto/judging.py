@@ -20,7 +20,7 @@ CERTAIN_VOTE, CERTAIN_SHARPNESS = 0.85, 0.25
 _GUARD_MARGIN = 2
 
 # A speck is too small for a core, but stands out sharply in a calm place.
-SPECK_AREA, SPECK_CONTRAST, SPECK_CLUTTER = 40.0, 30.0, 0.5
+SPECK_AREA, SPECK_CONTRAST, SPECK_CLUTTER = 80.0, 30.0, 0.5
 _SPECK_FLOOR, _ROOM = 56, 8
 
 # More core is needed while small blobs keep appearing, as in snow.

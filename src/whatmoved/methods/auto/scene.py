@@ -134,7 +134,8 @@ class Scene:
         here, there = self.overlap(offset)
         weights, shapes, counts = self._components
         for array in (weights, shapes, self._traits):
-            grid = array.reshape(len(array), self.height, self.columns, -1, WIDTH)
+            used = array[:, : self.height * self.columns]
+            grid = used.reshape(len(array), self.height, self.columns, -1, WIDTH)
             grid = np.moveaxis(grid, 3, 1)
             pixels = grid.copy().reshape(*grid.shape[:3], -1)
             pixels[..., *there] = pixels[..., *here]
