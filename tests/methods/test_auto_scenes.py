@@ -230,7 +230,7 @@ def test_a_cast_shadow_is_left_out_of_the_box():
 
 
 @pytest.mark.parametrize(
-    ("width", "colour"), [(12, (40, 40, 200)), (5, (30, 30, 30)), (8, (70,) * 3)]
+    ("width", "colour"), [(12, (40, 40, 200)), (5, (30, 30, 30)), (8, (45,) * 3), (6, (220,) * 3)]
 )
 def test_an_object_twelve_pixels_tall_is_found_at_1080p(width, colour):
     ground = yard((1920, 1080)).astype(np.uint8)
@@ -242,7 +242,7 @@ def test_an_object_twelve_pixels_tall_is_found_at_1080p(width, colour):
         return with_box(ground, *box(t)[:2], (width, 12), colour) if t > 0.5 else ground
 
     found = run(picture(index / 25) for index in range(60))
-    assert found.follows(box, 0.9, slack=6) > 0.75
+    assert found.follows(box, 0.9, slack=6) > 0.9
     assert len(found.events) == 1
 
 

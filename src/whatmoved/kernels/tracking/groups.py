@@ -18,6 +18,9 @@ from whatmoved.kernels.tracking.targets import (
     stands_alone,
 )
 
+_ROOM_FOR_TWO = 1.3
+"""A blob less than this many times one target's size is unlikely to hold another."""
+
 
 @kernel
 def settle_groups(
@@ -76,6 +79,8 @@ def _drop_pieces(targets: Any, blobs: Any, label: int, elapsed: float) -> None:
             box = box_of(target)
             if _covered(targets, blobs[label].owner, index, box, target.usual_area) > 0.8:
                 target.credit -= elapsed * max(1.0, host.usual_area / target.usual_area)
+            elif blobs[label].area < _ROOM_FOR_TWO * max(host.usual_area, target.usual_area):
+                target.credit -= 2 * elapsed
             if not stands_alone(target, host):
                 leave_home(targets, blobs, index)
         index = target.next

@@ -17,10 +17,12 @@ from whatmoved.methods.auto.scene import Scene
 MASS, VOTE, SHARPNESS = 200.0, 0.25, 0.1
 LIKELY_VOTE = 0.45
 CERTAIN_VOTE, CERTAIN_SHARPNESS = 0.85, 0.25
+CRISP_EDGE, CRISP_AREA = 0.3, 60.0
+"""A grey object passes for shade and has little core, but is large within a crisp outline."""
 _GUARD_MARGIN = 2
 
 # A speck is too small for a core, but stands out sharply in a calm place.
-SPECK_AREA, SPECK_CONTRAST, SPECK_CLUTTER = 80.0, 30.0, 0.5
+SPECK_AREA, SPECK_CONTRAST, SPECK_CLUTTER = 40.0, 30.0, 0.5
 _SPECK_FLOOR, _ROOM = 56, 8
 
 # More core is needed while small blobs keep appearing, as in snow.
@@ -64,13 +66,16 @@ class Judge:
         seen, known, outline = blobs.votes()
         vote, sharpness = (seen + 1) / (seen + known + 2), seen / (outline + 1)
 
+        was_object = blobs.total(m.OBJECT) > 0
         is_new = blobs.total(m.WAS_SOLID) < _OVERLAP * 255 * area
         self.flurry += rate * np.count_nonzero(is_new & (mass > FLAKE_MASS) & (area < FLAKE_AREA))
         doubt = self._strictness * (1 + FLURRY_COST * min(max(self.flurry - 1, 0), MOST_FLURRY))
         strong = mass > MASS * doubt
+        if (crisp := area * (sharpness - CRISP_EDGE) > CRISP_AREA * doubt)[~strong].any():
+            strong |= crisp & (blobs.total(m.FRAME) < blobs.total(m.SCENE))
         outlined = (vote > VOTE) & (sharpness > SHARPNESS * min(self._strictness, 1))
         clear = outlined & (vote > LIKELY_VOTE)
-        speck = self._find_specks(area, clear & ~is_new, doubt)
+        speck = self._find_specks(area, (clear | was_object) & ~is_new, doubt)
         kept = (strong & outlined) | speck
         # A ghost must last until it can be absorbed whole, even while its object touches it.
         haunted = (known > HAUNTED * outline) & (seen + known > CRISP * outline)
@@ -78,10 +83,10 @@ class Judge:
         certain = strong & (vote > CERTAIN_VOTE) & (sharpness > CERTAIN_SHARPNESS)
 
         if (is_any := kept | guarded).any():
-            caption = find_captions(self._scene, blobs, is_any & (blobs.total(m.OBJECT) == 0))
+            caption = find_captions(self._scene, blobs, is_any & ~was_object)
             blobs.paint(m.STILL, caption, m.EXPIRED)
             kept &= ~caption
-            blobs.paint(m.RESULT, speck & kept)
+            blobs.paint(m.RESULT, speck & kept, grow=1)
             blobs.paint(m.GUARD, guarded & ~certain, m.LIKELY, _GUARD_MARGIN)
             blobs.paint(m.GUARD, certain, m.CERTAIN, _GUARD_MARGIN)
         maps[m.OBJECT] = 0
