@@ -59,14 +59,17 @@ def by_id(boxes):
 
 
 def passers_by(truth, found):
-    """The boxes of tracks that go further than twice their size and never meet a label."""
-    count = 0
-    for track in by_id(found).values():
-        boxes = np.array([*track.values()])[:, 1:]
-        far = np.ptp(boxes, axis=0).max() > 2 * (boxes[:, 2:] - boxes[:, :2]).max()
-        if far and not any(overlaps(row[None], truth[i]).any() for i, row in track.items()):
-            count += len(track)
-    return count
+    """How many boxes are on the two people whom the labels leave out (model-labelled).
+
+    One crosses the far lawn, and one walks round the blue car and opens its boot.
+    """
+    return sum(
+        not overlaps(row[None], truth[index]).any()
+        for index, rows in found.items()
+        for row in rows
+        if (60 <= index <= 180 and row[3] < 300 and row[4] < 170)
+        or (index >= 650 and row[1] > 700 and row[4] < 115)
+    )
 
 
 def box_figures(truth, found):

@@ -6,7 +6,7 @@ import numpy as np
 
 from whatmoved.kernels.auto.maps import FRAME
 from whatmoved.kernels.compiler import inlined
-from whatmoved.kernels.lanes import Lanes, clip, minimum, plane, stack
+from whatmoved.kernels.lanes import Lanes, clip, maximum, minimum, plane, stack
 from whatmoved.kernels.memory import WIDTH, load
 from whatmoved.kernels.mixture import Bytes, Floats
 
@@ -24,6 +24,9 @@ BLACK = 8.0
 LUMA_NOISE, LUMA_NOISE_GROWTH = 2.5, 0.02
 COLOUR_NOISE, SATURATION_NOISE = 4.0, 0.01
 GRADIENT_NOISE, EDGE_NOISE = 10.0, 0.1
+
+CLIPPING, CLIPPING_NOISE = 205.0, 1.0
+"""Above this luma a channel may be clipped, which bends the colour."""
 
 GAIN_SLACK = 0.3
 DIMMEST, BRIGHTEST = 0.4, 1.5
@@ -75,13 +78,14 @@ def misfit(
     plain, scaled, energy = plain * plain, scaled * scaled, mean * mean
     edge = (plane(energy, 3) + plane(energy, 4)) * EDGE_NOISE
     noise = LUMA_NOISE + LUMA_NOISE_GROWTH * plane(mean, 0)
+    colour_noise = COLOUR_NOISE + CLIPPING_NOISE * maximum(plane(value, 0) - CLIPPING, 0)
     return Misfit(
         ratio,
         unexplained * unexplained,
         minimum(plane(plain, 1) + plane(plain, 2), plane(scaled, 1) + plane(scaled, 2)),
         minimum(plane(plain, 3) + plane(plain, 4), plane(scaled, 3) + plane(scaled, 4)),
         variance + noise * noise + edge,
-        shared[0] + COLOUR_NOISE + SATURATION_NOISE * (plane(energy, 1) + plane(energy, 2)),
+        shared[0] + colour_noise + SATURATION_NOISE * (plane(energy, 1) + plane(energy, 2)),
         shared[1] + GRADIENT_NOISE + edge,
     )
 
