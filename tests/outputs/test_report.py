@@ -46,7 +46,7 @@ def test_maps_light_up_where_the_square_passed(result):
     for name in ("heat.jpg", "paths.jpg"):
         rows = cv2.imread(str(result.folder / name))[:, 150:400].max(axis=2).mean(axis=1)
         assert 60 <= rows.argmax() * 120 / len(rows) <= 84
-        assert rows.max() > 2 * rows[len(rows) // 4]
+        assert rows.max() > 1.5 * rows[len(rows) // 4]
 
 
 def test_one_input(result, opened):

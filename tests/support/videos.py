@@ -11,7 +11,10 @@ import numpy as np
 SIZE = (160, 120)
 CODEC_OPTIONS = {
     "libx264": {"preset": "veryfast", "crf": "18", "sc_threshold": "0"},
-    "libx265": {"preset": "ultrafast", "x265-params": "log-level=none:pools=none:scenecut=0"},
+    "libx265": {
+        "preset": "ultrafast",
+        "x265-params": "log-level=none:pools=none:scenecut=0:crf=18",
+    },
     "libvpx-vp9": {"deadline": "realtime", "cpu-used": "8", "crf": "20"},
     "libsvtav1": {"preset": "12"},
 }

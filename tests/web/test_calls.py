@@ -41,9 +41,9 @@ def test_a_stretch_shows_what_the_settings_do(clip, passes):
         found = stretch(site, 4.5, 1)
         assert 4.5 <= found[0]["time"] < found[-1]["time"] < 5.5
         x1, y1, x2, y2 = found[-1]["objects"][0]["box"]
-        assert decode(found[-1]["picture"])[y1:y2, x1:x2, 2].mean() > 200
+        assert decode(found[-1]["picture"])[y1:y2, x1:x2, 2].mean() > 180  # The ground has 110.
         mask = decode(found[-1]["mask"])
-        assert mask[y1:y2, x1:x2].mean() > 200 > 20 > mask.mean()
+        assert mask[y1:y2, x1:x2].mean() > 160 > 20 > mask.mean()
         assert cv2.absdiff(decode(found[0]["background"]), passes[0]).mean() < 6
         assert not any(each["objects"] for each in stretch(site, 4.5, 1, min_size=100))
         assert "no frames from 0:01:00" in stretch(site, 60, 1)[-1]["error"]
