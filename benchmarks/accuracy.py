@@ -29,7 +29,7 @@ def recompressed(frames):
         stream = container.add_stream("libx264", 25, options={"crf": "28", "preset": "veryfast"})
         for index, frame in enumerate(frames):
             if not index:
-                stream.height, stream.width = frame.shape[:2]
+                stream.codec_context.height, stream.codec_context.width = frame.shape[:2]
             container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="bgr24")))
         container.mux(stream.encode())
     file.seek(0)

@@ -26,8 +26,9 @@ def recording(clip, height, seconds):
         frames = chain.from_iterable(footage(clip, size) for _ in repeat(None))
         with av.open(str(partial), "w", format="mp4") as container:
             stream = container.add_stream("libx264", FPS, options={"preset": "veryfast", "g": "50"})
-            stream.width, stream.height = size
-            stream.bit_rate = round(4e6 * (height / 1080) ** 1.5)
+            codec = stream.codec_context
+            codec.width, codec.height = size
+            codec.bit_rate = round(4e6 * (height / 1080) ** 1.5)
             for frame in islice(frames, seconds * FPS):
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="bgr24")))
             container.mux(stream.encode())

@@ -13,7 +13,7 @@ CODEC_OPTIONS = {
     "libx264": {"preset": "veryfast", "crf": "18", "sc_threshold": "0"},
     "libx265": {
         "preset": "ultrafast",
-        "x265-params": "log-level=none:pools=none:scenecut=0:crf=18",
+        "x265-params": "log-level=none:pools=none:scenecut=0",
     },
     "libvpx-vp9": {"deadline": "realtime", "cpu-used": "8", "crf": "20"},
     "libsvtav1": {"preset": "12"},

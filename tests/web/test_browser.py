@@ -192,7 +192,7 @@ def test_tuning_follows_the_settings(clip, visit):
 @pytest.mark.parametrize(
     ("name", "encoding"),
     [
-        ("hevc.mp4", {"codec": "libx265"}),
+        ("hevc.mp4", {"codec": "libx265", "options": {"crf": "18"}}),
         ("mjpeg.avi", {"codec": "mjpeg", "pix_fmt": "yuvj420p"}),
         ("h264.ts", {}),
     ],

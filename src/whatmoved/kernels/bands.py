@@ -23,7 +23,7 @@ def in_bands(kernel: Callable[..., Any], count: int, *arguments: Any, least: int
     Each thread needs `least` items to be worth waking. Bands go to whichever thread is free, since
     a picture's parts cost unequally, and a helper may be slow to wake.
     """
-    threads = min(cv2.getNumThreads(), count // least)
+    threads = count // least > 1 and min(cv2.getNumThreads(), count // least)
     if threads < 2:
         kernel(0, count, *arguments)
         return

@@ -94,11 +94,11 @@ def measure_light(
                 at = channel * size + place(top, column, stride)
                 colour += _tint(maps, FRAME * size + at)
                 scene_colour += _tint(maps, SCENE * size + at)
-    remaining, median = votes.sum() / 2, -1
+    count = len(cells) * columns
+    remaining, median = (trusted + FLAT_VOTE * count) / 2, -1
     while remaining > 0:
         median += 1
         remaining -= votes[median]
-    count = len(cells) * columns
     return median / (len(votes) - 1 - median), trusted / count, colour / count, scene_colour / count
 
 
