@@ -54,7 +54,7 @@ def switching(seed, shape, frames=70):
 
 
 def adaptive(values, count, rates):
-    """Zivkovic's rule with MOG2's constants and T = 0.87: yield (label, weights, means, variances)."""
+    """MOG2's rule and constants, but T = 0.87: yield (label, weights, means, variances)."""
     w, mean, variance = np.zeros(0), np.zeros((0, values.shape[1])), np.zeros(0)
     for x, rate in zip(values.astype(float), rates, strict=True):
         distance = ((x - mean) ** 2).sum(axis=1)

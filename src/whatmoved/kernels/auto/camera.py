@@ -21,7 +21,7 @@ WORST_DIFFERENCE = 30.0
 
 ALIKE = 0.6
 """The correlation of gradients above which a cell's texture counts as unchanged."""
-FLAT = 100.0
+FLAT = 50.0
 """Gradient energy that is no texture."""
 FLAT_VOTE = 0.02
 VIVID = 4.0
@@ -74,7 +74,7 @@ def measure_light(
         top = cell_row * CELL_ROWS
         for column in range(columns):
             lit = known = energy = scene_energy = product = spread(0)
-            for row in range(top, min(top + CELL_ROWS, height), 2):
+            for row in range(top, min(top + CELL_ROWS, height), 4):
                 frame = FRAME * size + place(row, column, stride)
                 scene = frame + (SCENE - FRAME) * size
                 now, before = load(maps, frame), load(maps, scene)

@@ -1,4 +1,4 @@
-"""Blurs and closings of the maps. Each goes through `SPARE`, so the target may be the source."""
+"""Filters of the maps. They go through `SPARE`, so the target may be the source."""
 
 from whatmoved.kernels.auto.maps import LEFT, SPARE, TOP, layout
 from whatmoved.kernels.compiler import inlined, kernel
@@ -35,16 +35,6 @@ def blur(maps: Bytes, source: int, target: int) -> None:
         put_mean(maps, SPARE * size + at, source * size + at, _bell(stride))
     for at in _rows(maps, 0):
         put_mean(maps, target * size + at, SPARE * size + at, _bell(1))
-
-
-@kernel
-def close_square(maps: Bytes, source: int, target: int) -> None:
-    """A closing by 3 × 3."""
-    stride, size, _ = layout(maps)
-    for at in _rows(maps, 3):
-        put_any(maps, SPARE * size + at, source * size + at, square(stride))
-    for at in _rows(maps, 0):
-        put_all(maps, target * size + at, SPARE * size + at, square(stride))
 
 
 @kernel

@@ -22,7 +22,7 @@ CLUTTER = 6
 CANDIDATE = 7
 """255 where `POOLED` passes the threshold."""
 SOLID = 8
-"""Candidates, closed and filled."""
+"""Candidates, with their holes filled."""
 OBJECT = 9
 """The blobs that were judged to be objects."""
 KEPT = slice(SCENE, OBJECT + 1)

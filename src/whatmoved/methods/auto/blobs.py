@@ -5,7 +5,8 @@ from numpy.typing import NDArray
 
 from whatmoved.foreground.objects import BlobFinder
 from whatmoved.kernels.auto import maps as m
-from whatmoved.kernels.auto.verdicts import Sums, paint, probe_outlines, sum_over
+from whatmoved.kernels.auto.blobs import Sums, paint, probe_outlines, sum_over
+from whatmoved.kernels.auto.objects import MEASURES, VERDICTS, judge
 from whatmoved.methods.auto.scene import Scene
 from whatmoved.records.moment import Box
 
@@ -27,10 +28,10 @@ class Blobs:
         x1, y1, x2, y2 = map(int, self._blobs[blob].tolist()[:4])
         return x1 - m.LEFT, y1 - m.TOP, x2 - m.LEFT, y2 - m.TOP
 
-    def total(self, which: int, floor: int = 0) -> Sums:
-        """How far each blob's pixels in a map rise above a floor, in all."""
+    def total(self, which: int) -> Sums:
+        """The sum of each blob's pixels in a map."""
         sums = np.zeros(len(self._blobs))
-        sum_over(self._runs, self._maps[which], floor, sums)
+        sum_over(self._runs, self._maps[which], sums)
         return sums
 
     def votes(self) -> Sums:
@@ -38,6 +39,13 @@ class Blobs:
         votes = np.zeros((3, len(self._blobs)))
         probe_outlines(self._runs, self._maps, self._maps.ravel(), self._width, votes)
         return votes
+
+    def verdicts(self, strictness: float, flurry: float) -> tuple[NDArray[np.bool_], int]:
+        """What `judge` makes of them, and how many are flakes."""
+        count = len(self._blobs)
+        sums, verdicts = np.zeros((MEASURES, count)), np.empty((VERDICTS, count), np.bool_)
+        found = self._runs, self._blobs, self._maps, self.votes()
+        return verdicts, judge(*found, strictness, flurry, sums, verdicts)
 
     def paint(self, which: int, chosen: NDArray[np.bool_], value: int = 255, grow: int = 0) -> None:
         paint(self._runs, chosen, value, grow, self._maps[which])

@@ -17,10 +17,10 @@ INK_DRIFT, COLOUR_DRIFT = 0.35, 24.0
 """How far ink and paper may change: as a share of their difference, and in chroma."""
 
 
-def find_captions(scene: Scene, blobs: Blobs, asked: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Of the asked blobs, those that only rearrange the ink in a line of text."""
-    found = np.zeros_like(asked)
-    for blob in np.flatnonzero(asked).tolist():
+def find_captions(scene: Scene, blobs: Blobs, asked: NDArray[np.bool_]) -> NDArray[np.bool_] | None:
+    """Of the asked blobs, those that only rearrange the ink in a line of text, if any do."""
+    found = np.zeros(len(asked), np.bool_)
+    for blob in asked.nonzero()[0].tolist():
         x1, y1, x2, y2 = blobs.box(blob)
         inward, tall = min(y2, scene.height - y1), y2 - y1
         if inward <= BAND * scene.height and tall <= TALLEST * scene.height:
@@ -29,7 +29,7 @@ def find_captions(scene: Scene, blobs: Blobs, asked: NDArray[np.bool_]) -> NDArr
                 _is_text(scene.inner[m.SCENE, :, flank], y1, y2)
                 for flank in (slice(max(x1 - 3 * tall, 0), x1), slice(x2, x2 + 3 * tall))
             )
-    return found
+    return found if np.count_nonzero(found) else None
 
 
 def _keeps_its_ink(window: Bytes) -> bool:

@@ -45,7 +45,7 @@ class AutoMethod:
 
     def segment(self, picture: Picture, elapsed: float) -> Segmentation:
         planes, settings = self._read(picture), self._settings
-        scene, mask = self._scene, np.zeros_like(planes[0])
+        scene, mask = self._scene, np.zeros(planes.shape[1:], np.uint8)
         changed = self._steady(planes, elapsed)
         if self._gauged < _GAUGED_FRAMES:
             self._gauged += 1

@@ -31,9 +31,8 @@ def outline(scene: Scene, blobs: Blobs, threshold: float, *, has_colour: bool) -
         area = blobs.find(m.OBJECT)
         all_shade = blobs.total(m.SHADE) > ALL_SHADE * 255 * area
         blobs.paint(m.RESULT, all_shade)
-    for _ in range(2):
-        scene.extend(m.RESULT)
-        blur(maps, m.RESULT, m.RESULT)
+    scene.extend(m.RESULT)
+    blur(maps, m.RESULT, m.RESULT)
     scene.extend(m.CONTRAST)
     snap(maps, threshold)
     if specks is not None:

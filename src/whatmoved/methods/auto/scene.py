@@ -32,8 +32,8 @@ GREY_SHADOW_CAP, GREY_GLARE_CAP = 14.0, 14.0
 NOISE_GAIN = 1.1
 """A normal variance over the squared median step between two of its values."""
 
-_PHASES = 8
-"""Rows learn in turn: every eighth at 25 frames/s, and more at lower rates."""
+_PHASES = 16
+"""Rows learn in turn: every 16th at 25 frames/s; more at lower rates, and in the first seconds."""
 _PHASE_SECONDS = 0.0401
 _LONGEST_STEP = 1.0
 """However long ago the last frame was, one frame speaks for no more seconds than this."""
@@ -114,7 +114,7 @@ class Scene:
     def learn(self, gains: Floats, elapsed: float) -> None:
         """Learn from the frame on show. A young model takes the mean of all that it has seen."""
         self.age += min(elapsed, _LONGEST_STEP)
-        due = _PHASES if self.age < 1 else math.ceil(elapsed / _PHASE_SECONDS)
+        due = max(math.ceil(elapsed / _PHASE_SECONDS), int(_PHASES / max(self.age, 1) ** 1.5))
         for phase in self._learned_at.argsort(kind="stable")[:due].tolist():
             step = self.age - float(self._learned_at[phase])
             if step > 0:

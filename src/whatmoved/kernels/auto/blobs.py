@@ -1,4 +1,4 @@
-"""Judging blobs: an object has a strong core, and an outline that the scene lacks."""
+"""Measuring and painting blobs, and voting on whose their outlines are."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,12 +17,12 @@ FAINT = 20.0
 
 
 @kernel
-def sum_over(runs: Table, picture: Bytes, floor: int, sums: Sums) -> None:
-    """Add up how far each blob's pixels rise above a floor."""
+def sum_over(runs: Table, picture: Bytes, sums: Sums) -> None:
+    """Add up each blob's pixels."""
     for run in range(len(runs)):
         line, amount = picture[runs[run, ROW], runs[run, START] : runs[run, STOP]], 0
         for x in range(len(line)):
-            amount += max(line[np.uint64(x)] - floor, 0)
+            amount += line[np.uint64(x)]
         sums[runs[run, LABEL]] += amount
 
 
