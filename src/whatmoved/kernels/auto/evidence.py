@@ -57,7 +57,7 @@ MOST_EVIDENCE = 96.0
 """Keeps one wild pixel from outvoting its neighbours."""
 
 # A change of luma alone may be light. Its cost is capped, unless it is too dark or too bright.
-DARKEST_SHADOW, DARK_COST, GLARE_COST = 0.45, 400.0, 200.0
+DARKEST_SHADOW, DARK_COST, GLARE_COST = 0.45, 1000.0, 200.0
 
 HYSTERESIS = 4.0
 CLUTTER_COST = 1.5
