@@ -9,6 +9,7 @@ from whatmoved.kernels.tracking.blobs import Table, part_within
 from whatmoved.kernels.tracking.boxes import area_of, grown, shared_area
 from whatmoved.kernels.tracking.looks import Pixels
 from whatmoved.kernels.tracking.targets import (
+    HIDDEN,
     MIN_CREDIT,
     begin,
     box_of,
@@ -18,7 +19,10 @@ from whatmoved.kernels.tracking.targets import (
     stands_alone,
 )
 
-_ROOM_FOR_TWO = 1.3
+ABSENCE, SPARE_ROOM = 0.15, 0.7
+"""A target unseen for these seconds joins others only if this share of its area is unexplained."""
+
+ROOM_FOR_TWO, DRAIN = 1.3, 2.0
 """A blob less than this many times one target's size is unlikely to hold another."""
 
 
@@ -31,6 +35,7 @@ def settle_groups(
     for label in range(len(blobs)):
         blob = blobs[label]
         if blob.owner >= 0 and targets[blob.owner].next >= 0:
+            _turn_away(targets, blobs, label, time - elapsed - ABSENCE)
             _drop_pieces(targets, blobs, label, elapsed)
         if blob.owner < 0 or targets[blob.owner].next < 0:
             continue
@@ -62,6 +67,22 @@ def settle_groups(
 
 
 @inlined
+def _turn_away(targets: Any, blobs: Any, label: int, recently: float) -> None:
+    """Keep lost targets hidden if they have coasted into a blob that has no room for them."""
+    present, index = 0.0, blobs[label].owner
+    while index >= 0:
+        present += targets[index].usual_area * (targets[index].seen > recently)
+        index = targets[index].next
+    index = blobs[label].owner
+    while present and index >= 0:
+        target = targets[index]
+        if (target.seen <= recently) & (blobs[label].area < present + SPARE_ROOM * target.usual_area):
+            leave_home(targets, blobs, index)
+            target.home = HIDDEN
+        index = target.next
+
+
+@inlined
 def _drop_pieces(targets: Any, blobs: Any, label: int, elapsed: float) -> None:
     """Let the leading target absorb those that never stood alone, or have long been inside it."""
     leader, best = 0, -1.0
@@ -79,8 +100,8 @@ def _drop_pieces(targets: Any, blobs: Any, label: int, elapsed: float) -> None:
             box = box_of(target)
             if _covered(targets, blobs[label].owner, index, box, target.usual_area) > 0.8:
                 target.credit -= elapsed * max(1.0, host.usual_area / target.usual_area)
-            elif blobs[label].area < _ROOM_FOR_TWO * max(host.usual_area, target.usual_area):
-                target.credit -= 2 * elapsed
+            elif blobs[label].area < ROOM_FOR_TWO * max(host.usual_area, target.usual_area):
+                target.credit -= DRAIN * elapsed
             if not stands_alone(target, host):
                 leave_home(targets, blobs, index)
         index = target.next
