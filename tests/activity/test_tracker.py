@@ -164,3 +164,19 @@ def test_objects_are_sound_and_a_restored_tracker_agrees_exactly(seed):
             assert x1 - 1 <= found.centroid[0] <= x2 and y1 - 1 <= found.centroid[1] <= y2
             assert found.area > 0
             assert ((found.contour >= (x1, y1)) & (found.contour < (x2, y2))).all()
+
+
+def test_figures_that_were_taken_for_one_are_parted_as_they_drift_apart():
+    def bodies(t):
+        gap = max(8 * (t - 1), 0)
+        return [(100, 100, 14, 44, 200), (114 + gap, 100 + 1.5 * gap, 14, 44, 200)]
+
+    assert len(follow(bodies, 3.5)[-1][1]) == 2
+
+
+def test_a_vanished_object_does_not_ride_on_one_that_passes_its_way():
+    def bodies(t):
+        vanishing = [(40 + 40 * t, 100, 20, 20, 200)] * int(t < 1.5)
+        return [*vanishing, (130, 10 + 40 * t, 20, 20, 200)]
+
+    assert {len(objects) for t, objects in follow(bodies, 4) if t > 1.6} == {1}

@@ -1,5 +1,6 @@
 """Deciding which blob each target is in. Targets that have merged share one."""
 
+import math
 from typing import Any
 
 from whatmoved.kernels.compiler import inlined, kernel
@@ -17,6 +18,10 @@ from whatmoved.kernels.tracking.targets import (
     size_of,
     stands_alone,
 )
+
+# A figure is this many times as tall as it is wide. With a sizeable stranger it makes a squat box,
+# which they fill sparsely; an object cut by a pole still fills its box.
+UPRIGHT, SQUAT, SPARSE, SIZEABLE = 1.8, 1.6, 0.5, 0.15
 
 
 @kernel
@@ -120,7 +125,10 @@ def join_pieces(targets: Any, blobs: Any, runs: Table) -> int:
             ):
                 continue
             shared = targets[blobs[target.home].owner].next >= 0
-            if _is_piece(target, piece, blobs[target.home], shared, runs):
+            if not shared and _is_other_figure(piece, blobs[target.home]):
+                if owner < 0 and _meets(target, piece):  # It has been standing for both.
+                    _shrink_to(target, blobs[target.home])
+            elif _is_piece(target, piece, blobs[target.home], shared, runs):
                 absorb(runs, blobs, target.home, label)
                 if owner >= 0:
                     targets[owner].home = GONE
@@ -128,6 +136,28 @@ def join_pieces(targets: Any, blobs: Any, runs: Table) -> int:
     for label in range(len(blobs)):
         free += (blobs[label].owner < 0) & (blobs[label].area > 0)
     return free
+
+
+@inlined
+def _is_other_figure(piece: Any, body: Any) -> Any:
+    """Whether the body is an upright figure alone, and would be none with the piece."""
+    width, height = body.x2 - body.x1, body.y2 - body.y1
+    joint_width = max(body.x2, piece.x2) - min(body.x1, piece.x1)
+    joint_height = max(body.y2, piece.y2) - min(body.y1, piece.y1)
+    sparse = body.area + piece.area < SPARSE * joint_width * joint_height
+    beside = (joint_height < SQUAT * joint_width) & (piece.area > SIZEABLE * body.area)
+    beyond = (piece.y2 - piece.y1 > UPRIGHT * (piece.x2 - piece.x1)) & (
+        piece.area > 0.5 * body.area
+    )
+    beyond &= joint_height > 1.6 * height
+    return (height > UPRIGHT * width) & sparse & (beside | beyond)
+
+
+@inlined
+def _shrink_to(target: Any, body: Any) -> None:
+    target.width, target.height = body.x2 - body.x1, body.y2 - body.y1
+    target.expected_x, target.expected_y = (body.x1 + body.x2) / 2, (body.y1 + body.y2) / 2
+    target.usual_area, target.studied = body.area, -math.inf
 
 
 @inlined

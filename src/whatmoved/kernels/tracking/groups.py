@@ -22,7 +22,7 @@ from whatmoved.kernels.tracking.targets import (
 ABSENCE, SPARE_ROOM = 0.15, 0.7
 """A target unseen for these seconds joins others only if this share of its area is unexplained."""
 
-ROOM_FOR_TWO, DRAIN = 1.3, 2.0
+ROOM_FOR_TWO = 1.3
 """A blob less than this many times one target's size is unlikely to hold another."""
 
 
@@ -76,7 +76,9 @@ def _turn_away(targets: Any, blobs: Any, label: int, recently: float) -> None:
     index = blobs[label].owner
     while present and index >= 0:
         target = targets[index]
-        if (target.seen <= recently) & (blobs[label].area < present + SPARE_ROOM * target.usual_area):
+        if (target.seen <= recently) & (
+            blobs[label].area < present + SPARE_ROOM * target.usual_area
+        ):
             leave_home(targets, blobs, index)
             target.home = HIDDEN
         index = target.next
@@ -101,7 +103,7 @@ def _drop_pieces(targets: Any, blobs: Any, label: int, elapsed: float) -> None:
             if _covered(targets, blobs[label].owner, index, box, target.usual_area) > 0.8:
                 target.credit -= elapsed * max(1.0, host.usual_area / target.usual_area)
             elif blobs[label].area < ROOM_FOR_TWO * max(host.usual_area, target.usual_area):
-                target.credit -= DRAIN * elapsed
+                target.credit -= 2 * elapsed
             if not stands_alone(target, host):
                 leave_home(targets, blobs, index)
         index = target.next
