@@ -33,6 +33,8 @@ FORMS = {
     "16 bits": lambda frame: frame.astype(np.uint16) * 257,
     "12 bits": lambda frame: frame.astype(np.uint16) * 16,
     "thermal": lambda frame: frame[..., 1].astype(np.uint16) * 2 + 29_000,
+    "Celsius": lambda frame: frame[..., 1] / 25 + 18,
+    "Kelvin": lambda frame: frame[..., 1].astype(np.float32) / 25 + 290,
     "float 0-1": lambda frame: frame.astype(np.float32) / 255,
     "float 0-255": lambda frame: frame.astype(np.float64),
     "sliced": lambda frame: np.pad(frame, ((3, 3), (5, 5), (0, 0)))[3:-3, 5:-5],

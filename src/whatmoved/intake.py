@@ -90,10 +90,14 @@ def _choose_scale(sample: Image, *, is_float: bool) -> tuple[float, float]:
         return 255.0, 0.0
     slack = 1.25 if is_float else 1.0  # Filters overshoot.
     full = next((scale for scale in _FULL_SCALES if high <= scale * slack), None)
-    if full and low > -full / 4 and (full == 255 or high - low > full * _NARROW):
+    is_narrow = full is not None and high - low <= full * _NARROW
+    # Floats in a narrow band far from any usual picture are degrees: Celsius, or Kelvin.
+    is_degrees = is_float and high - low < 48 and (low > 255 or (high < 64 and (sample % 1).any()))
+    if full and low > -full / 4 and not is_degrees and (full == 255 or not is_narrow):
         return 255 / full, 0.0
     # The scene takes the middle of the scale, leaving room for what is hotter or colder, and
     # noise is never stretched past that of an ordinary camera.
+    most = 16.0 if is_degrees else 1.0
     noise = float(np.median(np.abs(np.diff(sample, axis=1)))) if sample.shape[1] > 1 else 0.0
-    gain = min(1.0, 160 / max(high - low, 1), 3 / max(noise, 1))
+    gain = min(most, 160 / max(high - low, 1), 3 / max(noise, 1 / most))
     return gain, 128 - gain * (low + high) / 2

@@ -79,7 +79,8 @@ class ImageFolder(Recording):
                 return read_image(file)
             except InputError as error:
                 causes.append(str(error))
-        raise InputError(f"{self.name}: {causes[0] if causes else 'the folder holds no images'}")
+        none = "the folder holds no images; for a folder of videos, use whatmoved.batch.scan_batch"
+        raise InputError(f"{self.name}: {causes[0] if causes else none}")
 
     def _span(self, start: float, end: float | None) -> range:
         count = len(self.files)

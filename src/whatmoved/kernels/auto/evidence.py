@@ -17,6 +17,7 @@ from whatmoved.kernels.auto.maps import (
     CLUTTER,
     CONTRAST,
     CORE,
+    DIM,
     EVIDENCE,
     EXPIRED,
     FRAME,
@@ -59,6 +60,8 @@ MOST_EVIDENCE = 96.0
 # A change of luma alone may be light. Its cost is capped, unless it is too dark or too bright.
 DARKEST_SHADOW, DARK_COST, GLARE_COST = 0.45, 1000.0, 200.0
 
+DIM_CONTRAST, DIM_DISTANCE = 14.0, 11.0
+
 HYSTERESIS = 4.0
 CLUTTER_COST = 1.5
 CORE_HEIGHT, CORE_CLUTTER = 0.43, 0.5
@@ -81,7 +84,7 @@ def compare(
     gains: Floats,
     caps: tuple[float, float],
 ) -> None:
-    """Write `EVIDENCE` and `CONTRAST` for rows `first` to `last`.
+    """Write `EVIDENCE`, `CONTRAST` and `DIM` for rows `first` to `last`.
 
     `caps` holds the most that a shadow and a glare may cost.
     """
@@ -93,6 +96,7 @@ def compare(
             if all_of(change < UNCHANGED):
                 store(maps, EVIDENCE * size + at, change * 8 + QUIET)
                 store(maps, CONTRAST * size + at, change * 8)
+                store(maps, DIM * size + at, 0)
                 continue
             value = features(maps, at, stride, size)
             light = light_range(gains[row >> 3, column])
@@ -120,6 +124,8 @@ def compare(
                     break
             store(maps, EVIDENCE * size + at, minimum(rough_log2(nearest + 1) * 16, MOST_EVIDENCE))
             store(maps, CONTRAST * size + at, minimum(rough_log2(contrast + 1) * 16, 255))
+            dim = (contrast > DIM_CONTRAST) & (nearest < DIM_DISTANCE)
+            store(maps, DIM * size + at, where(dim, 255, 0))
 
 
 @inlined
@@ -173,4 +179,5 @@ def choose(
                 level = where(rest > hold, EXPIRED, level)
             store(maps, STILL * size + at, level)
         for x in range(LEFT + width, stride):
-            maps[CANDIDATE, TOP + row, x] = maps[STILL, TOP + row, x] = 0
+            for which in CANDIDATE, STILL, DIM:
+                maps[which, TOP + row, x] = 0

@@ -48,8 +48,10 @@ SHADE = 17
 """255 in the parts of objects that may be their shadows."""
 RESULT = 18
 """The mask."""
-WAS_SOLID = 19
-SPARE = 20
+DIM = 19
+"""255 where a clear contrast was put down to light."""
+WAS_SOLID = 20
+SPARE = 21
 """Scratch, which no step leaves anything in for the next."""
 
 

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from whatmoved.foreground.objects import BlobFinder
 from whatmoved.kernels.auto import maps as m
 from whatmoved.kernels.auto.blobs import Sums, paint, probe_outlines, sum_over
+from whatmoved.kernels.auto.greys import adopt_greys
 from whatmoved.kernels.auto.objects import MEASURES, VERDICTS, judge
 from whatmoved.methods.auto.scene import Scene
 from whatmoved.records.moment import Box
@@ -49,6 +50,12 @@ class Blobs:
 
     def paint(self, which: int, chosen: NDArray[np.bool_], value: int = 255, grow: int = 0) -> None:
         paint(self._runs, chosen, value, grow, self._maps[which])
+
+    def adopt_greys(self) -> bool:
+        """Add grey objects to the candidates, and say whether there were any."""
+        rims = np.zeros((2, len(self.find(m.DIM))))
+        maps = self._maps
+        return adopt_greys(self._runs, self._blobs, maps, maps.ravel(), self._width, rims)
 
     def fill_holes(self, which: int, least_contrast: float = 0) -> None:
         """Fill a map's holes, but not those that show the scene with less than this contrast."""

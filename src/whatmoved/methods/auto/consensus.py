@@ -8,9 +8,21 @@ import numpy as np
 
 from whatmoved.kernels.mixture import Bytes
 
-PATCH = 4.0
+DRIFT = 6.0
+_PATCH = 4
 TOLERANCE = 3.0
 """The mean difference in a patch, in grey levels, at which two pictures half agree."""
+
+
+def like_the_first(samples: Sequence[Bytes]) -> list[Bytes]:
+    """The pictures in which most of the view, its light and its colour are as at the start."""
+    coarse = [
+        np.array([cv2.resize(plane, (24, 18), interpolation=cv2.INTER_AREA) for plane in planes])
+        for planes in samples
+    ]
+    changes = np.abs(np.array(coarse, np.float32) - coarse[0])
+    drifts = np.quantile(changes[:, 0] + 2 * (changes[:, 1] + changes[:, 2]), 0.4, axis=(1, 2))
+    return [planes for planes, drift in zip(samples, drifts, strict=True) if drift <= DRIFT]
 
 
 def most_agreed(samples: Sequence[Bytes]) -> Bytes:
@@ -19,7 +31,7 @@ def most_agreed(samples: Sequence[Bytes]) -> Bytes:
     A median would take a shirt that is there most of the time. Only the scene repeats exactly.
     """
     height, width = samples[0].shape[1:]
-    coarse = -(-width // int(PATCH)), -(-height // int(PATCH))
+    coarse = -(-width // _PATCH), -(-height // _PATCH)
     support = np.zeros((len(samples), *coarse[::-1]), np.float32)
     for one, other in combinations(range(len(samples)), 2):
         difference = cv2.blur(cv2.absdiff(samples[one][0], samples[other][0]), (9, 9))

@@ -10,7 +10,7 @@ from whatmoved.foreground.morphology import Morphology
 from whatmoved.kernels.auto import maps as m
 from whatmoved.kernels.mixture import Bytes
 from whatmoved.methods.auto.blobs import Blobs
-from whatmoved.methods.auto.consensus import most_agreed
+from whatmoved.methods.auto.consensus import like_the_first, most_agreed
 from whatmoved.methods.auto.judging import Judge
 from whatmoved.methods.auto.lighting import Light, measure
 from whatmoved.methods.auto.outlining import outline
@@ -82,7 +82,7 @@ class AutoMethod:
 
     def prime(self, pictures: Sequence[Picture]) -> None:
         """Start from what the pictures agree on, less whatever proves to be a ghost in one."""
-        samples = [self._read(picture).copy() for picture in pictures]
+        samples = like_the_first([self._read(picture).copy() for picture in pictures])
         scene, judge = self._scene, self._judge
         self._start(most_agreed(samples))
         scene.show(samples[0], (0, 0))
@@ -159,7 +159,7 @@ class AutoMethod:
         settings, light = self._settings, measure(self._scene)
         self._scene.weigh(light.gains, has_colour=light.has_colour)
         hold = settings.hold if settings.learn else math.inf
-        return light, self._scene.choose(self._threshold, elapsed, hold)
+        return light, self._scene.choose(self._threshold, elapsed, hold) | self._blobs.adopt_greys()
 
     def _finish(self, light: Light) -> Bytes:
         if self._filter:

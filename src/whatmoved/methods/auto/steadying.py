@@ -11,9 +11,9 @@ from whatmoved.methods.auto.scene import Offset, Scene
 _FURTHEST = 30
 _COARSE = [(dx, dy) for dx in range(-16, 17, 8) for dy in range(-16, 17, 8)]
 
-# A shift is believed if it brings this share of the tiles this much closer. One large object
-# that moves does not.
-AGREEING, CLOSER = 0.4, 0.9
+# A shift is believed if it brings this share of the tiles this much closer, and by more
+# than a trifle. One object that moves does not, even on a blank wall.
+AGREEING, CLOSER, TRIFLE = 0.4, 0.9, 0.2
 
 
 def find_offset(scene: Scene, luma: Bytes, previous: Offset) -> Offset:
@@ -42,5 +42,5 @@ def find_offset(scene: Scene, luma: Bytes, previous: Offset) -> Offset:
     if best == previous == (0, 0):
         return best
     best = min(best, descend(min(_COARSE, key=cost), 4, 2, 1), key=cost)
-    closer = trials[best][1] < CLOSER * trials[0, 0][1]
+    closer = trials[best][1] < CLOSER * trials[0, 0][1] - TRIFLE
     return best if np.count_nonzero(closer) >= AGREEING * closer.size else (0, 0)
