@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from whatmoved.address import refuse_url
+from whatmoved.errors import InputError
 from whatmoved.video.file import VideoFile
 from whatmoved.video.images import ImageFolder
 from whatmoved.video.source import Recording, Source
@@ -18,6 +19,11 @@ def open_source(path: str | os.PathLike[str], *, fps: float | None = None) -> Re
     Args:
         fps: The frame rate of an input that has no timestamps: images or a raw stream.
     """
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(
+            f"the input must be one path, not a {type(path).__name__}: for many files use"
+            " whatmoved.batch.scan_batch, and for arrays use Detector"
+        )
     refuse_url(path)
     kind = ImageFolder if os.path.isdir(path) else VideoFile  # noqa: PTH112 - never raises
     return kind(Path(path), fps=fps)

@@ -45,18 +45,20 @@ def probe_outlines(runs: Table, maps: Bytes, flat: Bytes, width: int, votes: Sum
         row = y * stride
         if y & 1:
             if x1 - reach >= LEFT and not flat[solid + row + x1 - 1]:
-                _probe(flat, size, row + x1, -1, votes, blob)
+                _probe(flat, size, row + x1, -1, stride, votes, blob)
             if x2 + reach <= LEFT + width and not flat[solid + row + x2]:
-                _probe(flat, size, row + x2 - 1, 1, votes, blob)
+                _probe(flat, size, row + x2 - 1, 1, stride, votes, blob)
         for side in (-1, 1):
             if TOP <= y + side * reach < maps.shape[1] - TOP:
                 for at in range(row + (x1 | 1), row + x2, 2):
                     if not flat[np.uint64(solid + at + side * stride)]:
-                        _probe(flat, size, at, side * stride, votes, blob)
+                        _probe(flat, size, at, side * stride, 1, votes, blob)
 
 
 @kernel
-def _probe(flat: Bytes, size: int, at: int, outwards: int, votes: Sums, blob: int) -> None:
+def _probe(
+    flat: Bytes, size: int, at: int, outwards: int, along: int, votes: Sums, blob: int
+) -> None:
     """Compare the step across the outline in the frame with the step in the scene."""
     outside = at + outwards * _REACH
     if flat[SOLID * size + outside]:
@@ -69,10 +71,10 @@ def _probe(flat: Bytes, size: int, at: int, outwards: int, votes: Sums, blob: in
             break
         if flat[CONTRAST * size + here] > most:
             inside, most = here, flat[CONTRAST * size + here]
-    seen = _gap(flat, frame + inside, frame + outside, size)
+    seen = _gap(flat, frame + inside, frame + outside, along, size)
     known = min(
-        _gap(flat, scene + inside, scene + outside, size),
-        _gap(flat, scene + inside, frame + outside, size),
+        _gap(flat, scene + inside, scene + outside, along, size),
+        _gap(flat, scene + inside, frame + outside, along, size),
     )
     vote = (seen - known) / (seen + known + FAINT)
     votes[0 if vote > 0 else 1, blob] += 2 * abs(vote)
@@ -80,9 +82,13 @@ def _probe(flat: Bytes, size: int, at: int, outwards: int, votes: Sums, blob: in
 
 
 @inlined
-def _gap(flat: Bytes, one: int, other: int, size: int) -> int:
-    gap = np.int64(0)
+def _gap(flat: Bytes, one: int, other: int, along: int, size: int) -> float:
+    """A difference of colour, over three pixels along the outline so that fine texture cancels."""
+    gap = 0
     for channel in range(3):
-        a, b = flat[np.uint64(one + channel * size)], flat[np.uint64(other + channel * size)]
-        gap += abs(np.int64(a) - np.int64(b)) * (2 if channel else 1)
-    return int(gap)
+        step = 0
+        for side in range(-1, 2):
+            at = channel * size + side * along
+            step = step + flat[np.uint64(one + at)] - flat[np.uint64(other + at)]
+        gap += abs(step) * (2 if channel else 1)
+    return gap / 3

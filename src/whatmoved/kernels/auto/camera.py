@@ -42,7 +42,9 @@ def mismatch(luma: Bytes, dx: int, dy: int, maps: Bytes, tiles: Floats) -> float
     for down in range(TILES):
         for along in range(TILES):
             difference, count = spread(0), 0
-            for y in range(top + rows * down // TILES, top + rows * (down + 1) // TILES, _ROW_STEP):
+            # The same rows of the scene for every shift, or stripes in it would favour some.
+            first = -(-(top + rows * down // TILES) // _ROW_STEP) * _ROW_STEP
+            for y in range(first, top + rows * (down + 1) // TILES, _ROW_STEP):
                 for group in range(groups * along // TILES, groups * (along + 1) // TILES):
                     x = left + group * WIDTH
                     scene, at = SCENE * size + place(y, 0, stride) + x, (y + dy) * width + x + dx

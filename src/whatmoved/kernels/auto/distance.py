@@ -13,8 +13,8 @@ from whatmoved.kernels.mixture import Bytes, Floats
 FEATURES = (0, 0, 0, 0, 0)
 """Luma, two of chroma and luma's two gradients, as `Channels`."""
 
-COLOUR_VARIANCE, GRADIENT_VARIANCE, CLUTTER_LEVEL, ANCHOR, REST = range(5)
-TRAITS = 5
+COLOUR_VARIANCE, GRADIENT_VARIANCE, CLUTTER_LEVEL, ANCHOR, REST, COVER = range(6)
+TRAITS = 6
 """What a pixel keeps beside its components. They share the first two; luma's is their own."""
 
 BLACK = 8.0

@@ -4,6 +4,7 @@ import numpy as np
 
 from whatmoved.kernels.auto.distance import (
     ANCHOR,
+    COVER,
     FEATURES,
     REST,
     features,
@@ -69,7 +70,7 @@ CORE_HEIGHT, CORE_CLUTTER = 0.43, 0.5
 
 # A pixel rests while its luma stays this near; further at an edge.
 STIR, STIR_EDGE = 10.0, 0.3
-REST_SECONDS, LONG_REST_SECONDS = 0.2, 2.0
+REST_SECONDS, LONG_REST_SECONDS, FIDGET_SECONDS = 0.2, 2.0, 30.0
 
 
 @kernel
@@ -176,7 +177,11 @@ def choose(
                 level = where(
                     rest > LONG_REST_SECONDS, LONG_RESTING, where(rest > REST_SECONDS, RESTING, 0)
                 )
-                level = where(rest > hold, EXPIRED, level)
+                # What only fidgets where it stands has stopped too.
+                cover = load(traits, trait(traits, COVER, group)) + elapsed
+                cover = where(chosen & was_chosen, cover, 0)
+                store(traits, trait(traits, COVER, group), cover)
+                level = where((rest > hold) | (cover > hold + FIDGET_SECONDS), EXPIRED, level)
             store(maps, STILL * size + at, level)
         for x in range(LEFT + width, stride):
             for which in CANDIDATE, STILL, DIM:

@@ -22,9 +22,14 @@ from whatmoved.kernels.mixture import Bytes
 from whatmoved.kernels.tracking.blobs import LABEL, ROW, START, STOP, Table
 
 # An object has this much core, and this share of the votes along an outline this sharp.
-MASS, VOTE, SHARPNESS = 200.0, 0.25, 0.1
+MASS, VOTE, SHARPNESS = 200.0, 0.35, 0.1
 LIKELY_VOTE = 0.45
 CERTAIN_VOTE, CERTAIN_SHARPNESS = 0.85, 0.25
+CLUMP_AREA, CLUMP_CLUTTER = 800.0, 1.0
+"""A blob this small, over this much clutter, may be leaves, and is never guarded firmly."""
+
+# A large blob with a soft outline may be sunlight, so its further pixels each owe some core.
+SOFT_AREA, SOFT, SOFT_COST = 1000.0, 0.35, 12.0
 
 # A grey object passes for shade and has little core, but is large within a crisp outline.
 CRISP_EDGE, CRISP_AREA = 0.3, 60.0
@@ -41,8 +46,8 @@ OVERLAP = 0.2
 # A ghost must last until it can be absorbed whole, even while its object still touches it.
 HAUNTED, CRISP = 0.2, 0.5
 
-_MASS, _OLD, _KNOWN, _BOLD, _DARKER = range(5)
-MEASURES = 5
+_MASS, _OLD, _KNOWN, _BOLD, _DARKER, _CLUTTER = range(6)
+MEASURES = 6
 VERDICTS = 5
 """Kept, a speck, guarded, guarded firmly, and not an object a frame ago."""
 
@@ -69,11 +74,13 @@ def judge(
         flakes += is_new & (mass > FLAKE_MASS) & (area < FLAKE_AREA)
 
         grey = (sums[_DARKER, index] > 0) & (area * (sharpness - CRISP_EDGE) > CRISP_AREA * doubt)
-        strong = grey | (mass > MASS * doubt)
+        owed = max(area - SOFT_AREA, 0) * SOFT_COST * max(1 - sharpness / SOFT, 0)
+        strong = grey | (mass > MASS * doubt + owed)
         outlined = (vote > VOTE) & (sharpness > SHARPNESS * min(strictness, 1))
         clear = outlined & (vote > LIKELY_VOTE)
         haunted = (known > HAUNTED * outline) & (seen + known > CRISP * outline)
         certain = strong & (vote > CERTAIN_VOTE) & (sharpness > CERTAIN_SHARPNESS)
+        certain &= (area > CLUMP_AREA) | (sums[_CLUTTER, index] < CLUMP_CLUTTER * area)
         speck = (area < SPECK_AREA) & (sums[_BOLD, index] > SPECK_CONTRAST * doubt)
         speck = speck & (clear | was_object) & (not is_new) and _is_alone(blobs[index], maps)
         kept, guarded = speck | (strong & outlined), speck | (strong & (clear | haunted))
@@ -87,14 +94,15 @@ def judge(
 def _measure(runs: Table, maps: Bytes, sums: Sums) -> None:
     for run in range(len(runs)):
         y, blob = np.uint64(runs[run, ROW]), runs[run, LABEL]
-        mass = old = known = bold = darker = 0
+        mass = old = known = bold = darker = clutter = 0
         for x in range(np.uint64(runs[run, START]), np.uint64(runs[run, STOP])):
             mass += maps[CORE, y, x]
             old += maps[WAS_SOLID, y, x]
+            clutter += maps[CLUTTER, y, x]
             known += maps[OBJECT, y, x]
             bold += max(maps[CONTRAST, y, x] - _SPECK_FLOOR, 0)
             darker = darker + maps[SCENE, y, x] - maps[FRAME, y, x]
-        for row, amount in enumerate((mass, old, known, bold, darker)):
+        for row, amount in enumerate((mass, old, known, bold, darker, clutter)):
             sums[row, blob] += amount
 
 

@@ -11,7 +11,7 @@ from whatmoved.methods.auto.captions import find_captions
 from whatmoved.methods.auto.scene import Scene
 
 # A ghost rests, and its outline is in the scene and not in the frame.
-GHOST_VOTE, GHOST_OUTLINE = 0.85, 0.5
+GHOST_VOTE, OLD_GHOST_VOTE, GHOST_OUTLINE = 0.85, 0.7, 0.5
 _GUARD_MARGIN = 2
 _FLURRY_SECONDS = 2.0
 
@@ -65,8 +65,10 @@ class Judge:
             return False
         area = blobs.find(among)
         seen, known, _ = blobs.votes()
-        gone = (known > GHOST_VOTE * (seen + known) + 2) & (known > GHOST_OUTLINE * np.sqrt(area))
-        gone |= blobs.total(m.STILL) > (m.LONG_RESTING + m.EXPIRED) / 2 * area
+        rest = blobs.total(m.STILL) / area
+        needed = np.where(rest > (m.RESTING + m.LONG_RESTING) / 2, OLD_GHOST_VOTE, GHOST_VOTE)
+        gone = (known > needed * (seen + known) + 2) & (known > GHOST_OUTLINE * np.sqrt(area))
+        gone |= rest > (m.LONG_RESTING + m.EXPIRED) / 2
         if not gone.any():
             return False
         maps[m.ABSORB] = 0

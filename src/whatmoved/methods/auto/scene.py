@@ -22,6 +22,8 @@ Offset = tuple[int, int]
 _RANKS = 3
 WEIGHT_SECONDS, MEAN_SECONDS, VARIANCE_SECONDS, CLUTTER_SECONDS = 40.0, 6.0, 8.0, 8.0
 """How long each part of the model remembers."""
+HEAD_START = 2.0
+"""Seconds that the first picture counts for, so that the first objects are not learned at once."""
 REMEMBERED = 0.3
 """The share of its weight that a background keeps when something is absorbed over it."""
 
@@ -119,8 +121,9 @@ class Scene:
             step = self.age - float(self._learned_at[phase])
             if step > 0:
                 self._learned_at[phase] = self.age
+                young = step / (self.age + step + HEAD_START)
                 rates = tuple(
-                    max(-math.expm1(-step / seconds), step / (self.age + step))
+                    max(-math.expm1(-step / seconds), young)
                     for seconds in (WEIGHT_SECONDS, MEAN_SECONDS, VARIANCE_SECONDS, CLUTTER_SECONDS)
                 )
                 learn(phase, _PHASES, self.maps, *self._components, self._traits, gains, rates)

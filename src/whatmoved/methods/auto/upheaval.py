@@ -13,7 +13,7 @@ from whatmoved.methods.auto.scene import Offset, Scene
 # its usual texture is lost or colour came or went.
 TEXTURE_LEFT, NEARLY_ALL = 0.2, 0.8
 TILE_SHARE, WIDESPREAD = 0.03, 0.65
-COLOUR_RATIO, CLEAR_COLOUR = 0.2, 2.5
+COLOUR_RATIO, CLEAR_COLOUR = 0.2, 1.5
 _KNOWN_SECONDS, _USUAL_SECONDS = 1.0, 10.0
 
 _GLITCH_SECONDS = 0.5
