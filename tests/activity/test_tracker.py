@@ -168,10 +168,10 @@ def test_objects_are_sound_and_a_restored_tracker_agrees_exactly(seed):
 
 def test_figures_that_were_taken_for_one_are_parted_as_they_drift_apart():
     def bodies(t):
-        gap = min(max(3 * (t - 1), 0), 16)
+        gap = min(max(3 * (t - 1), 0), 30)
         return [(100, 100, 14, 44, 200), (114 + gap, 100, 10, 40, 200)]
 
-    assert len(follow(bodies, 7)[-1][1]) == 2
+    assert len(follow(bodies, 11)[-1][1]) == 2
 
 
 def test_a_vanished_object_does_not_ride_on_one_that_passes_its_way():

@@ -22,7 +22,7 @@ from whatmoved.kernels.mixture import Bytes
 from whatmoved.kernels.tracking.blobs import LABEL, ROW, START, STOP, Table
 
 # An object has this much core, and this share of the votes along an outline this sharp.
-MASS, VOTE, SHARPNESS = 200.0, 0.35, 0.1
+MASS, VOTE, SHARPNESS = 200.0, 0.35, 0.14
 LIKELY_VOTE = 0.45
 CERTAIN_VOTE, CERTAIN_SHARPNESS = 0.85, 0.25
 CLUMP_AREA, CLUMP_CLUTTER = 800.0, 1.0
@@ -30,6 +30,9 @@ CLUMP_AREA, CLUMP_CLUTTER = 800.0, 1.0
 
 # A large blob with a soft outline may be sunlight, so its further pixels each owe some core.
 SOFT_AREA, SOFT, SOFT_COST = 1000.0, 0.35, 12.0
+
+SAME_TEXTURE = 0.6
+"""Where frame and scene have gradients that correlate this well, only the light has changed."""
 
 # A grey object passes for shade and has little core, but is large within a crisp outline.
 CRISP_EDGE, CRISP_AREA = 0.3, 60.0
@@ -46,8 +49,8 @@ OVERLAP = 0.2
 # A ghost must last until it can be absorbed whole, even while its object still touches it.
 HAUNTED, CRISP = 0.2, 0.5
 
-_MASS, _OLD, _KNOWN, _BOLD, _DARKER, _CLUTTER = range(6)
-MEASURES = 6
+_MASS, _OLD, _KNOWN, _BOLD, _DARKER, _CLUTTER, _EDGES, _OLD_EDGES, _SHARED = range(9)
+MEASURES = 9
 VERDICTS = 5
 """Kept, a speck, guarded, guarded firmly, and not an object a frame ago."""
 
@@ -75,7 +78,11 @@ def judge(
 
         grey = (sums[_DARKER, index] > 0) & (area * (sharpness - CRISP_EDGE) > CRISP_AREA * doubt)
         owed = max(area - SOFT_AREA, 0) * SOFT_COST * max(1 - sharpness / SOFT, 0)
-        strong = grey | (mass > MASS * doubt + owed)
+        shared = sums[_SHARED, index] * abs(sums[_SHARED, index])
+        lit = shared > SAME_TEXTURE**2 * (sums[_EDGES, index] + area) * (
+            sums[_OLD_EDGES, index] + area
+        )
+        strong = (grey | (mass > MASS * doubt + owed)) & (not lit)
         outlined = (vote > VOTE) & (sharpness > SHARPNESS * min(strictness, 1))
         clear = outlined & (vote > LIKELY_VOTE)
         haunted = (known > HAUNTED * outline) & (seen + known > CRISP * outline)
@@ -94,7 +101,7 @@ def judge(
 def _measure(runs: Table, maps: Bytes, sums: Sums) -> None:
     for run in range(len(runs)):
         y, blob = np.uint64(runs[run, ROW]), runs[run, LABEL]
-        mass = old = known = bold = darker = clutter = 0
+        mass = old = known = bold = darker = clutter = edges = old_edges = shared = 0
         for x in range(np.uint64(runs[run, START]), np.uint64(runs[run, STOP])):
             mass += maps[CORE, y, x]
             old += maps[WAS_SOLID, y, x]
@@ -102,8 +109,19 @@ def _measure(runs: Table, maps: Bytes, sums: Sums) -> None:
             known += maps[OBJECT, y, x]
             bold += max(maps[CONTRAST, y, x] - _SPECK_FLOOR, 0)
             darker = darker + maps[SCENE, y, x] - maps[FRAME, y, x]
-        for row, amount in enumerate((mass, old, known, bold, darker, clutter)):
+            step, old_step = _slope(maps[FRAME], y, x), _slope(maps[SCENE], y, x)
+            edges, old_edges = edges + step * step, old_edges + old_step * old_step
+            shared += step * old_step
+        for row, amount in enumerate(
+            (mass, old, known, bold, darker, clutter, edges, old_edges, shared)
+        ):
             sums[row, blob] += amount
+
+
+@inlined
+def _slope(luma: Bytes, y: Any, x: Any) -> Any:
+    one = np.uint64(1)
+    return np.int32(luma[y + one, x + one]) - np.int32(luma[y, x])
 
 
 @inlined
