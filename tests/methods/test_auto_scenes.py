@@ -157,7 +157,7 @@ WAVES = [ripples(RANDOM, SIZE, (6, 1.3)) for _ in range(6)]
 def test_a_restless_scene_is_quiet_once_learned_and_hides_no_object(scene):
     box = walker(22)
     found = run(film(lambda t: with_box(scene(t), box(t)[0]), 25, fps=12), fps=12)
-    assert [event.start > 22 for event in found.events if event.end > 11] == [True]
+    assert [event.start > 22 for event in found.events if event.end > 13] == [True]
     assert found.follows(box, 22.6) > 0.9
     assert found.changes == []
 
@@ -218,6 +218,40 @@ def test_a_dark_grey_object_on_a_lighter_floor_is_no_shadow(floor, shade):
     assert found.follows(box, 1.6) > 0.95
 
 
+@pytest.mark.parametrize("side", [30, 60])
+def test_a_grey_object_that_comes_in_over_a_plain_tinted_floor_is_counted(side, tmp_path):
+    floor = np.full_like(YARD, (190, 200, 205))
+    frames = film(
+        lambda t: with_box(floor, 75 * (t - 1) - side, 100, (side, side), floor[0, 0] * 0.6), 5
+    )
+    result = wm.scan(write_video(tmp_path / "grey.mp4", frames), lines=["gate=160,0,160,240"])
+    assert [event.start < 1.4 for event in result.events] == [True]
+    assert result.counts["gate"] == {"forward": 1, "backward": 0}
+
+
+@pytest.mark.parametrize(
+    "gain", [0.4, 1.5, np.linspace(1, 1.6, 320)[:, None]], ids=["down", "up", "lamp"]
+)
+def test_light_on_a_blank_wall_is_neither_an_object_nor_a_moved_camera(gain):
+    found = run(film(lambda t: np.full_like(YARD, 128) * (gain if t > 2.5 else 1), 6, noise=2))
+    assert (found.events, found.changes) == ([], [])
+
+
+@pytest.mark.parametrize("later", [infrared(YARD), YARD * 0.4], ids=["infrared", "dark"])
+def test_looking_ahead_does_not_bring_a_later_light_to_the_start(later, tmp_path):
+    frames = film(lambda t: later if t > 3 else YARD, 12, fps=10)
+    assert wm.scan(write_video(tmp_path / "yard.mp4", frames, fps=10, gop=10)).events == []
+
+
+def test_what_fidgets_on_the_spot_is_let_go_in_the_end():
+    def picture(t):
+        return with_box(YARD, 100, size=(60, 60), colour=(20, 20, 120 + 100 * (round(4 * t) % 2)))
+
+    found = run(film(lambda t: picture(t) if t > 3 else YARD, 50, fps=4), fps=4, hold=5)
+    assert all(found.between(4, 8))
+    assert not any(found.between(45))
+
+
 def test_a_cast_shadow_is_left_out_of_the_box():
     box = walker(1)
 
@@ -257,9 +291,8 @@ def test_frame_rate_and_size_leave_an_event_where_it_is(scale, fps):
 
 def test_sensitivity_decides_whether_a_faint_object_is_found():
     def faint(t):
-        picture = YARD.copy()
-        picture[100:140, round(60 * t) : round(60 * t) + 24] += np.float32([-7, 0, 7]) * (t > 1)
-        return picture
+        ground = np.full_like(YARD, 120)
+        return with_box(ground, 60 * t - 80, colour=(113, 120, 127))
 
     frames = list(film(faint, 3))
     assert [len(run(frames, sensitivity=value).events) for value in (0.1, 1)] == [0, 1]

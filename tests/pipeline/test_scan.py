@@ -158,3 +158,9 @@ def test_a_moved_camera_is_a_warning_and_no_event(tmp_path):
     result = wm.scan(video, look_ahead=False)
     assert result.events == []
     assert [warning[:34] for warning in result.warnings] == ["the whole scene changed at 0:00:04"]
+
+
+def test_a_list_or_a_folder_of_videos_points_to_the_batch(street):
+    for source in [street, street], street.parent:
+        with pytest.raises(wm.WhatmovedError, match="scan_batch"):
+            wm.scan(source)

@@ -22,6 +22,7 @@ from whatmoved.kernels.tracking.targets import (
 # A figure is this many times as tall as it is wide. With a sizeable stranger it makes a squat box,
 # which they fill sparsely; an object cut by a pole still fills its box.
 UPRIGHT, SQUAT, SPARSE, SIZEABLE = 1.8, 1.6, 0.5, 0.15
+TRIFLE_SHARE = 0.12
 
 
 @kernel
@@ -182,7 +183,11 @@ def _is_piece(target: Any, piece: Any, body: Any, shared: bool, runs: Table) -> 
         in_place |= missing & fits
         plausible = (in_place | stacked) & (area > 0.2 * joint_width * joint_height)
         across, down = 0.3 * side, 0.3 * width
-        if in_place & missing:
+        # A compact trifle that lies wholly to one side is more likely a small neighbour.
+        trifle = (piece.area < TRIFLE_SHARE * body.area) & (side < 0.6 * (body.y2 - body.y1))
+        if trifle & (joint_width > body_width + width) & (width > 0.5 * side):
+            across = down = 0.15 * side
+        elif in_place & missing:
             # It makes up for what the body has just lost, so something may stand between them.
             across, down = 0.5 * side, max(side, min(target.height / 2, 2 * side))
     return plausible and part_within(runs, target.home, grown(box, across + 1, down + 1)).area > 0
