@@ -31,7 +31,7 @@ def show(name, threads, runs):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="one thread, and fewer frames")
+    parser.add_argument("--quick", action="store_true", help="one thread only")
     quick = parser.parse_args().quick
     print(f"{'':15}threads  analysed      ms  recipe ms   ratio   (targets: 2×; 8× at 1080p)")
     for threads in (1,) if quick else (1, 2):
@@ -44,7 +44,7 @@ def main():
             print(f"Geometric mean of the sequences: {geometric_mean(ratios):.1f}×")
     for size, threads in product((*SIZES, (3840, 2160)), (1,) if quick else (1, 2)):
         cv2.setNumThreads(threads)
-        count = 30 if quick else 90 if size[0] > 2000 else 210
+        count = 90 if size[0] > 2000 else 210
         chosen = [clip for clip in clips() if "vfr" not in str(clip)]
         show("{}×{}".format(*size), threads, [contest(clip, size, count) for clip in chosen])
 
