@@ -123,7 +123,9 @@ def run(*arguments):
     """Time a Python process, and sample its memory."""
     with (BUILD / "output.jsonl").open("w+") as output:
         began, peak = time.perf_counter(), 0
-        process = psutil.Popen([sys.executable, *map(str, arguments)], stdout=output)
+        process = psutil.Popen(
+            [sys.executable, *map(str, arguments)], stdout=output, stderr=subprocess.DEVNULL
+        )
         while process.poll() is None:
             with suppress(psutil.Error):
                 peak = max(peak, process.memory_info().rss)

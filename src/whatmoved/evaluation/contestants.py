@@ -13,7 +13,7 @@ from whatmoved.detector import Detector
 from whatmoved.errors import SettingsError
 from whatmoved.foreground.morphology import Morphology
 from whatmoved.intake import Intake
-from whatmoved.pipeline.loop import LOOK_AHEAD_PICTURES, read_empty_scene
+from whatmoved.pipeline.loop import prime_from, read_empty_scene
 from whatmoved.records.moment import MovingObject
 from whatmoved.records.picture import Frame, Image
 from whatmoved.settings import Settings
@@ -106,7 +106,7 @@ class Contestant:
         empty_scene = read_empty_scene(settings.background, source.size)
         self._method = Detector(settings, fps=source.fps, background=empty_scene)
         if look_ahead and name == "auto" and empty_scene is None:
-            self._method.prime(source.sample(LOOK_AHEAD_PICTURES))
+            prime_from(source, self._method)
 
     def see(self, frame: Frame) -> Callable[[], Verdict]:
         """Give the method a frame. The result is put off, since many frames are never scored."""

@@ -1,6 +1,7 @@
 """The one loop: frames in, moments and happenings out."""
 
 from collections.abc import Generator, Iterable
+from math import inf
 from pathlib import Path
 
 import cv2
@@ -18,6 +19,7 @@ from whatmoved.settings import Settings
 from whatmoved.video.source import Source
 
 LOOK_AHEAD_PICTURES = 15
+_PICTURES_A_SECOND, _FEWEST_PICTURES = 2, 4
 
 Step = tuple[Moment, list[Happening]]
 
@@ -62,9 +64,8 @@ class Analysis:
 
     def __iter__(self) -> Generator[Step, None, None]:
         start, end = self.settings.start, self.settings.end
-        if self._looks_ahead and (pictures := self.source.sample(LOOK_AHEAD_PICTURES, start, end)):
-            self.detector.prime(pictures)
-            del pictures
+        if self._looks_ahead:
+            prime_from(self.source, self.detector, start, end)
         for frame in self._to_read().frames(start, end):
             if frame.after_gap:
                 self.detector.resume()
@@ -88,6 +89,15 @@ class Analysis:
         from whatmoved.video.fast import skim
 
         return skim(self.source, self.settings)
+
+
+def prime_from(
+    source: Source, detector: Detector, start: float = 0.0, end: float | None = None
+) -> None:
+    """Build the first background from further on. A short clip needs fewer pictures."""
+    length = min(source.duration or inf, end or inf) - start
+    count = min(max(length * _PICTURES_A_SECOND, _FEWEST_PICTURES), LOOK_AHEAD_PICTURES)
+    detector.prime(source.sample(int(count), start, end))
 
 
 def read_empty_scene(path: Path | None, size: Size) -> Image | None:

@@ -20,6 +20,9 @@ KEYFRAME_PIXELS = 20_000_000
 RUN_PIXELS = (20_000_000, 100_000_000)
 """The least and the most to decode where keyframes are too few; else a quarter of the span."""
 
+SHORT_SPAN = 4.5
+"""In fewer seconds than this, less is decoded: batches hold thousands of such clips."""
+
 MAX_BYTES = 1 << 26
 
 
@@ -40,7 +43,9 @@ def sample_frames(
     if file.duration and file.bytes:
         end = min(end, start + MAX_BYTES * file.duration / file.bytes)
     share = (end - start) * file.fps * pixels / 4
-    budget = max(int(min(max(share, RUN_PIXELS[0]), RUN_PIXELS[1]) / pixels), 1)
+    least = RUN_PIXELS[0] * min((end - start) / SHORT_SPAN, 1) ** 2
+    share *= min((end - start) / SHORT_SPAN, 1)
+    budget = max(int(min(max(share, least), RUN_PIXELS[1]) / pixels), 1)
     keyframes = min(count, max(ENOUGH_KEYFRAMES, KEYFRAME_PIXELS // pixels))
     runs = _runs(file, reader, start, end, (end - start) / keyframes, budget)
     decoder = file.decoder(reader)

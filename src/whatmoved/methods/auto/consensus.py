@@ -17,12 +17,20 @@ TOLERANCE = 3.0
 def like_the_first(samples: Sequence[Bytes]) -> list[Bytes]:
     """The pictures in which most of the view, its light and its colour are as at the start."""
     coarse = [
-        np.array([cv2.resize(plane, (24, 18), interpolation=cv2.INTER_AREA) for plane in planes])
+        np.array([cv2.resize(cv2.blur(plane, (9, 9)), (24, 18)) for plane in planes])
         for planes in samples
     ]
     changes = np.abs(np.array(coarse, np.float32) - coarse[0])
     drifts = np.quantile(changes[:, 0] + 2 * (changes[:, 1] + changes[:, 2]), 0.4, axis=(1, 2))
     return [planes for planes, drift in zip(samples, drifts, strict=True) if drift <= DRIFT]
+
+
+def differ(one: Bytes, other: Bytes) -> bool:
+    """Whether any spot differs by more than mild noise would make it."""
+    return any(
+        cv2.minMaxLoc(cv2.blur(cv2.absdiff(a, b), (3, 3)))[1] > DRIFT
+        for a, b in zip(one, other, strict=True)
+    )
 
 
 def most_agreed(samples: Sequence[Bytes]) -> Bytes:

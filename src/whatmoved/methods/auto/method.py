@@ -10,7 +10,7 @@ from whatmoved.foreground.morphology import Morphology
 from whatmoved.kernels.auto import maps as m
 from whatmoved.kernels.mixture import Bytes
 from whatmoved.methods.auto.blobs import Blobs
-from whatmoved.methods.auto.consensus import like_the_first, most_agreed
+from whatmoved.methods.auto.consensus import differ, like_the_first, most_agreed
 from whatmoved.methods.auto.judging import Judge
 from whatmoved.methods.auto.lighting import Light, measure
 from whatmoved.methods.auto.outlining import outline
@@ -84,14 +84,15 @@ class AutoMethod:
         """Start from what the pictures agree on, less whatever proves to be a ghost in one."""
         samples = like_the_first([self._read(picture).copy() for picture in pictures])
         scene, judge = self._scene, self._judge
-        self._start(most_agreed(samples))
-        scene.show(samples[0], (0, 0))
-        scene.gauge_noise()
-        for planes in samples:
-            self._steady(planes, 0.0)
-            judge.find_objects(0.0, has_candidates=self._weigh(0.0)[1])
-            if judge.find_ghosts(m.SOLID):
-                scene.absorb(remember=False)
+        if any(differ(samples[0], planes) for planes in samples[1:]):
+            self._start(most_agreed(samples))
+            scene.show(samples[0], (0, 0))
+            scene.gauge_noise()
+            for planes in samples:
+                self._steady(planes, 0.0)
+                judge.find_objects(0.0, has_candidates=self._weigh(0.0)[1])
+                if judge.find_ghosts(m.SOLID):
+                    scene.absorb(remember=False)
         for planes in reversed(samples):
             self._steady(planes, 0.0)
             light, has_candidates = self._weigh(0.0)

@@ -62,8 +62,10 @@ class Scene:
 
     def start(self, planes: Bytes) -> None:
         """Forget everything, and take these planes as the scene."""
-        for array in (*self._components, self._traits, self.maps, self._learned_at):
-            array[...] = 0
+        weights, _, counts = self._components
+        if counts[0]:  # New memory is zeros already, and costs nothing until it is touched.
+            for array in (weights, counts, self._traits, self.maps, self._learned_at):
+                array[...] = 0
         self._traits[COLOUR_VARIANCE], self._traits[GRADIENT_VARIANCE] = 1, 4
         self.age = 0.0
         self.show(planes, (0, 0))
@@ -116,7 +118,7 @@ class Scene:
     def learn(self, gains: Floats, elapsed: float) -> None:
         """Learn from the frame on show. A young model takes the mean of all that it has seen."""
         self.age += min(elapsed, _LONGEST_STEP)
-        due = max(math.ceil(elapsed / _PHASE_SECONDS), int(_PHASES / max(self.age, 1) ** 1.5))
+        due = max(math.ceil(elapsed / _PHASE_SECONDS), int(_PHASES / (1 + self.age) ** 1.7))
         for phase in self._learned_at.argsort(kind="stable")[:due].tolist():
             step = self.age - float(self._learned_at[phase])
             if step > 0:
