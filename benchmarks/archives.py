@@ -175,6 +175,10 @@ def overhead(count):
         print(f"  {each:.0f} ms of overhead each (target under 50)")
 
 
+def _meets(event, others):
+    return any(each["start"] < event["end"] and event["start"] < each["end"] for each in others)
+
+
 def fast(cameras, minutes):
     print(f"{minutes} min, 2% activity{'':14}decoding   default    --fast   events of 1 s found")
     for camera in cameras:
@@ -182,12 +186,10 @@ def fast(cameras, minutes):
         decoding, default, skimmed = run("-c", DECODE, path), scan(path), scan(path, "--fast")
         wanted = [each for each in default.results[0]["events"] if each["end"] - each["start"] >= 1]
         events = skimmed.results[0]["events"]
-        found = sum(
-            any(each["start"] < event["end"] and event["start"] < each["end"] for each in events)
-            for event in wanted
-        )
+        found = sum(_meets(event, events) for event in wanted)
+        invented = sum(not _meets(event, default.results[0]["events"]) for event in events)
         times = "".join(f"{each.seconds:8.1f} s" for each in (decoding, default, skimmed))
-        print(f"  {camera!s:28}{times}   {found} of {len(wanted)}, {len(events) - found} more")
+        print(f"  {camera!s:28}{times}   {found} of {len(wanted)}, {invented} invented")
 
 
 def main():

@@ -55,8 +55,10 @@ def sample_frames(
         run = run[: max(budget // len(runs), keyframes if len(runs) == 1 else 1)]
         inside = sorted(each.pts for each in run if start <= file.time_of(each.pts) < end)
         wanted = set(spread(inside, max(count // len(runs), 1)))
+        is_scarred = False
         for frame, stamp, damaged, _ in decoder.decode(run):
-            if stamp in wanted and not damaged:
+            is_scarred = damaged or (is_scarred and not frame.key_frame)
+            if stamp in wanted and not is_scarred:
                 wanted.remove(stamp)
                 yield frame
 

@@ -35,7 +35,7 @@ NOISE_GAIN = 1.1
 """A normal variance over the squared median step between two of its values."""
 
 _PHASES = 16
-"""Rows learn in turn: every 16th at 25 frames/s; more at lower rates, and in the first seconds."""
+"""Rows learn in turn: every 16th at 25 frames/s; more at lower rates, or if much is new."""
 _PHASE_SECONDS = 0.0401
 _LONGEST_STEP = 1.0
 """However long ago the last frame was, one frame speaks for no more seconds than this."""
@@ -58,6 +58,7 @@ class Scene:
         self._components = Components.empty(_RANKS, groups * WIDTH, len(FEATURES))
         self._traits = aligned_zeros((TRAITS, groups, WIDTH))
         self._learned_at = np.zeros(_PHASES)
+        self._has_candidates = False
         self.age = 0.0
 
     def start(self, planes: Bytes) -> None:
@@ -113,12 +114,15 @@ class Scene:
     def choose(self, threshold: float, elapsed: float, hold: float) -> bool:
         """Write the candidates, and say whether there are any."""
         choose(self.maps, self._traits, self.width, threshold, float(elapsed), float(hold))
-        return cv2.hasNonZero(self.maps[m.CANDIDATE])
+        self._has_candidates = cv2.hasNonZero(self.maps[m.CANDIDATE])
+        return self._has_candidates
 
     def learn(self, gains: Floats, elapsed: float) -> None:
         """Learn from the frame on show. A young model takes the mean of all that it has seen."""
         self.age += min(elapsed, _LONGEST_STEP)
-        due = max(math.ceil(elapsed / _PHASE_SECONDS), int(_PHASES / (1 + self.age) ** 1.7))
+        due = math.ceil(elapsed / _PHASE_SECONDS)
+        if (eager := int(_PHASES / max(self.age, 1) ** 1.5)) > due and self._has_candidates:
+            due = eager
         for phase in self._learned_at.argsort(kind="stable")[:due].tolist():
             step = self.age - float(self._learned_at[phase])
             if step > 0:
