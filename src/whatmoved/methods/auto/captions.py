@@ -1,5 +1,7 @@
 """Telling the digits of a burned-in clock from objects."""
 
+import math
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -9,8 +11,8 @@ from whatmoved.kernels.mixture import Bytes
 from whatmoved.methods.auto.blobs import Blobs
 from whatmoved.methods.auto.scene import Scene
 
-BAND, TALLEST = 0.22, 0.12
-"""Captions lie within this share of the height from the top or bottom, and are no taller."""
+BAND, SHORTEST, TALLEST = 0.22, 0.035, 0.12
+"""Captions lie within this share of the height from the top or bottom, and are this tall."""
 STROKES, STANDS_OUT = 10.0, 2.0
 """Text has this mean step from pixel to pixel, and this many times that of a line next to it."""
 INK_DRIFT, COLOUR_DRIFT = 0.35, 24.0
@@ -22,6 +24,8 @@ def find_captions(scene: Scene, blobs: Blobs, asked: NDArray[np.bool_]) -> NDArr
     found = np.zeros(len(asked), np.bool_)
     for blob in asked.nonzero()[0].tolist():
         x1, y1, x2, y2 = blobs.box(blob)
+        if (short := math.ceil((SHORTEST * scene.height - (y2 - y1)) / 2)) > 0:  # Part of a digit.
+            y1, y2 = max(y1 - short, 0), min(y2 + short, scene.height)
         inward, tall = min(y2, scene.height - y1), y2 - y1
         if inward <= BAND * scene.height and tall <= TALLEST * scene.height:
             window = scene.inner[:, y1:y2, max(x1 - 3, 0) : x2 + 3]

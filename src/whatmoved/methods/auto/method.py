@@ -29,6 +29,8 @@ SAMPLE_SECONDS = 0.1
 SETTLED_AGE = 3.0
 """The age given to a supplied scene, whose quick early learning would take objects in."""
 _GAUGED_FRAMES = 3
+_RESUMED_FRAMES = 4
+"""A decoder's smear goes on shifting for a few frames after damage."""
 
 
 class AutoMethod:
@@ -41,7 +43,7 @@ class AutoMethod:
         self._size: Size | None = None
         self._offset: Offset = (0, 0)
         self._upheaval, self._gauged = Upheaval(), 0
-        self._resumed = self._as_arrays = False
+        self._resumed, self._as_arrays = 0, False
 
     def segment(self, picture: Picture, elapsed: float) -> Segmentation:
         planes, settings = self._read(picture), self._settings
@@ -51,7 +53,7 @@ class AutoMethod:
             self._gauged += 1
             scene.gauge_noise()
         light, has_candidates = self._weigh(elapsed)
-        resumed, self._resumed = self._resumed, False
+        resumed, self._resumed = self._resumed > 0, max(self._resumed - 1, 0)
         if settings.learn:
             self._upheaval.observe(scene, light, elapsed)
             if self._upheaval.is_lasting:
@@ -100,8 +102,8 @@ class AutoMethod:
             scene.learn(light.gains, SAMPLE_SECONDS)
 
     def resume(self) -> None:
-        """What differs in the next frame, outside known objects, changed unseen."""
-        self._resumed = True
+        """What differs in the next frames, outside known objects, changed unseen."""
+        self._resumed = _RESUMED_FRAMES
 
     @property
     def background(self) -> Image:
@@ -109,19 +111,21 @@ class AutoMethod:
         return to_image(planes, is_grey=self._reader.is_grey)
 
     def state(self) -> State:
-        flags = self._resumed, self._as_arrays, self._reader.is_grey
+        flags = self._as_arrays, self._reader.is_grey
         return self._scene.state() | {
-            "view": np.array([*(self._size or ()), *self._offset, self._gauged, *flags], np.int64),
+            "view": np.array(
+                [*(self._size or ()), *self._offset, self._gauged, self._resumed, *flags], np.int64
+            ),
             "flurry": np.array(self._judge.flurry),
             "upheaval": np.array(astuple(self._upheaval)),
         }
 
     def restore(self, state: State) -> None:
-        width, height, dx, dy, self._gauged, *flags = state["view"].tolist()
+        width, height, dx, dy, self._gauged, self._resumed, *flags = state["view"].tolist()
         self._allocate((width, height))
         self._scene.restore(state)
         self._offset = dx, dy
-        self._resumed, self._as_arrays, self._reader.is_grey = map(bool, flags)
+        self._as_arrays, self._reader.is_grey = map(bool, flags)
         self._judge.flurry = float(state["flurry"])
         self._upheaval = Upheaval(*state["upheaval"].reshape(len(astuple(Upheaval()))).tolist())
 

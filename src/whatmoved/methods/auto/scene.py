@@ -36,7 +36,7 @@ NOISE_GAIN = 1.1
 
 _PHASES = 16
 """Rows learn in turn: every 16th at 25 frames/s; more at lower rates, or if much is new."""
-_PHASE_SECONDS = 0.0401
+_PHASE_SECONDS, _MUCH = 0.0401, 0.001
 _LONGEST_STEP = 1.0
 """However long ago the last frame was, one frame speaks for no more seconds than this."""
 _BAND_PIXELS = 250_000
@@ -47,6 +47,7 @@ class Scene:
 
     Attributes:
         age: Seconds of video learned since the last start.
+        differing: The share of the picture that `choose` last found to be candidates.
     """
 
     def __init__(self, size: Size) -> None:
@@ -58,7 +59,7 @@ class Scene:
         self._components = Components.empty(_RANKS, groups * WIDTH, len(FEATURES))
         self._traits = aligned_zeros((TRAITS, groups, WIDTH))
         self._learned_at = np.zeros(_PHASES)
-        self._has_candidates = False
+        self.differing = 0.0
         self.age = 0.0
 
     def start(self, planes: Bytes) -> None:
@@ -114,14 +115,14 @@ class Scene:
     def choose(self, threshold: float, elapsed: float, hold: float) -> bool:
         """Write the candidates, and say whether there are any."""
         choose(self.maps, self._traits, self.width, threshold, float(elapsed), float(hold))
-        self._has_candidates = cv2.hasNonZero(self.maps[m.CANDIDATE])
-        return self._has_candidates
+        self.differing = cv2.countNonZero(self.maps[m.CANDIDATE]) / (self.width * self.height)
+        return self.differing > 0
 
     def learn(self, gains: Floats, elapsed: float) -> None:
         """Learn from the frame on show. A young model takes the mean of all that it has seen."""
         self.age += min(elapsed, _LONGEST_STEP)
         due = math.ceil(elapsed / _PHASE_SECONDS)
-        if (eager := int(_PHASES / max(self.age, 1) ** 1.5)) > due and self._has_candidates:
+        if (eager := int(_PHASES / max(self.age, 1) ** 1.5)) > due and self.differing > _MUCH:
             due = eager
         for phase in self._learned_at.argsort(kind="stable")[:due].tolist():
             step = self.age - float(self._learned_at[phase])

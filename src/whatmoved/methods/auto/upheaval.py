@@ -43,11 +43,11 @@ class Upheaval:
         is_known = scene.age > _KNOWN_SECONDS
         is_unfamiliar = is_known and light.familiar < TEXTURE_LEFT * self.usual
         is_recoloured = richer > CLEAR_COLOUR and paler < COLOUR_RATIO * richer
-        if _share(scene, m.CANDIDATE) > NEARLY_ALL or (
+        if scene.differing > NEARLY_ALL or (
             (is_unfamiliar or is_recoloured) and _is_widespread(scene)
         ):
             if not self.strange_for:
-                grew = _share(scene, m.OBJECT) > _LARGE_OBJECT
+                grew = cv2.mean(scene.inner[m.OBJECT])[0] > 255 * _LARGE_OBJECT
                 self.patience = _PASSING_SECONDS if grew else _GLITCH_SECONDS
             self.strange_for += min(max(elapsed, 1e-3), _GLITCH_SECONDS / 2)
         else:
@@ -78,7 +78,3 @@ def is_far(offset: Offset, scene: Scene) -> bool:
 def _is_widespread(scene: Scene) -> bool:
     tiles = cv2.resize(scene.inner[m.CANDIDATE], (5, 4), interpolation=cv2.INTER_AREA)
     return bool((tiles > 255 * TILE_SHARE).mean() >= WIDESPREAD)
-
-
-def _share(scene: Scene, which: int) -> float:
-    return cv2.countNonZero(scene.maps[which]) / (scene.width * scene.height)
