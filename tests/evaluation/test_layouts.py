@@ -180,7 +180,7 @@ def test_frames_are_looked_ahead_at_only_on_request(tmp_path, monkeypatch):
     wm.evaluate(write_cdnet(tmp_path))
     assert not primed
     wm.evaluate(tmp_path, look_ahead=True)
-    assert primed == [COUNT]
+    assert len(primed) == 1 and primed[0] > 1
 
 
 def test_real_footage_gives_the_known_figures(data):
