@@ -156,3 +156,15 @@ def test_a_stopped_scan_says_so_and_leaves_only_partial_tables(street, tmp_path,
     assert scan.returncode == 130
     assert "events.csv.partial" in left
     assert all(name.endswith((".csv.partial", ".jsonl.partial")) for name in left)
+
+
+@posix
+def test_an_interruption_that_a_finaliser_swallows_still_stops_the_scan(street, tmp_path):
+    swallowing = (
+        "import signal, whatmoved.outputs.frames as f;"
+        "Lost = type('Lost', (), {'__del__': lambda _: signal.raise_signal(signal.SIGTERM)});"
+        "f.Masks.add = lambda *_: Lost() and None;"
+        "from whatmoved.cli import main; main()"
+    )
+    command = [sys.executable, "-c", swallowing, "scan", street, "-o", tmp_path, "--masks"]
+    assert subprocess.run(command, capture_output=True).returncode == 130

@@ -1,14 +1,14 @@
 """The command: one file a subcommand, and all the printing."""
 
-import signal
 import sys
 from typing import NoReturn
+
+from whatmoved.cli.stopping import stop_on_signals
 
 
 def main() -> NoReturn:
     """Run the command line and exit with its status."""
-    # A polite kill cleans up as Ctrl-C does.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    stop_on_signals()
     try:
         from whatmoved.cli.app import run
 

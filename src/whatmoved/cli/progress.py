@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from whatmoved.cli.console import plain
+from whatmoved.cli.stopping import stop_if_asked
 
 Advance = Callable[[float, float | None, str], None]
 """Takes the work done, the work in all, and a label."""
@@ -14,7 +15,7 @@ Advance = Callable[[float, float | None, str], None]
 def progress_bar() -> Iterator[Advance]:
     """Yield the function that moves the bar. Lines printed meanwhile appear above it."""
     if not sys.stderr.isatty():
-        yield lambda done, total, label: None
+        yield lambda done, total, label: stop_if_asked()
         return
     from rich import progress
     from rich.console import Console
@@ -30,6 +31,9 @@ def progress_bar() -> Iterator[Advance]:
         transient=True,
     ) as bar:
         task = bar.add_task("", total=None)
-        yield lambda done, total, label: bar.update(
-            task, completed=done, total=total, description=plain(label)[-36:]
-        )
+
+        def advance(done: float, total: float | None, label: str) -> None:
+            stop_if_asked()
+            bar.update(task, completed=done, total=total, description=plain(label)[-36:])
+
+        yield advance
