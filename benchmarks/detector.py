@@ -45,7 +45,7 @@ def main():
     for size, threads in product((*SIZES, (3840, 2160)), (1,) if quick else (1, 2)):
         cv2.setNumThreads(threads)
         count = 90 if size[0] > 2000 else 210
-        chosen = [clip for clip in clips() if "vfr" not in str(clip)]
+        chosen = clips()
         show("{}×{}".format(*size), threads, [contest(clip, size, count) for clip in chosen])
 
 

@@ -29,7 +29,7 @@ def main():
     parser.add_argument("--quick", action="store_true", help="the smallest size only")
     parser.add_argument("--no-shadows", action="store_true")
     options, ratios = parser.parse_args(), []
-    chosen = [clip for clip in clips() if "vfr" not in str(clip)]
+    chosen = clips()
     print(f"{'':18}threads      ms cv2's ms   ratio   worst  least agreement")
     for size, grey, threads in product(SIZES[: 1 if options.quick else 3], (False, True), (1, 2)):
         cv2.setNumThreads(threads)

@@ -39,7 +39,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="the smallest size, and fewer frames")
     quick = parser.parse_args().quick
-    chosen = [clip for clip in clips() if "vfr" not in str(clip)]
+    chosen = clips()
     print(f"{'':17}{'size':>10}{'threads':>8}{'ms':>8}  {'peer':15}{'ms':>7}{'ratio':>7}  target")
     for size, threads in product(SIZES[:1] if quick else SIZES, (1, 2)):
         cv2.setNumThreads(threads)

@@ -18,7 +18,8 @@ TURN = 10
 
 def clips():
     """The real clips, or None for the generated scene where those are missing."""
-    return sorted((DATA / "clips").glob("*.mp4")) or [None]
+    found = sorted((DATA / "clips").glob("*.mp4"))
+    return [clip for clip in found if "vfr" not in clip.name] or [None]  # That repeats another.
 
 
 def sequences():

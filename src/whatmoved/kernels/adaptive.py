@@ -27,6 +27,7 @@ from whatmoved.kernels.mixture import (
     put_last,
     ranks_in_use,
     restore_order,
+    scale_weights,
     store_shape,
 )
 
@@ -93,9 +94,9 @@ def update_adaptive(
             weight_sum, previous = weight_sum + weight, weight
 
         if rate > 0:
-            _scale(weights, group, count, where(weight_sum > 0, 1 / weight_sum, 0))
+            scale_weights(weights, group, count, where(weight_sum > 0, 1 / weight_sum, 0))
             if not all_of(matched):
-                _scale(weights, group, count, where(matched, 1, keep))
+                scale_weights(weights, group, count, where(matched, 1, keep))
                 count = min(count + 1, ranks)
                 weight = where(weight_sum > 0, rate, 1)
                 put_last(weights, shapes, group, count, channels, ~matched, weight, initial, value)
@@ -110,13 +111,6 @@ def update_adaptive(
             )
             label = where(shaded, shadow_label, label)
         store(mask, group * WIDTH, label)
-
-
-@inlined
-def _scale(weights: Floats, group: int, count: int, factor: Lanes) -> None:
-    for rank in range(count):
-        at = (rank * weights.shape[1] + group) * WIDTH
-        store(weights, at, load(weights, at) * factor)
 
 
 @inlined

@@ -14,6 +14,7 @@ from whatmoved.kernels.mixture import (
     fetch_ahead,
     load_shape,
     put_last,
+    scale_weights,
     store_shape,
     swap,
 )
@@ -104,10 +105,7 @@ def update_classic(
             replaced = load(weights, ((count - 1) * groups + group) * WIDTH)
             weight_sum = where(matched, weight_sum, weight_sum - replaced + new_weight)
             put_last(weights, shapes, group, count, channels, ~matched, new_weight, initial, value)
-        scale = 1 / weight_sum
-        for rank in range(count):
-            at = (rank * groups + group) * WIDTH
-            store(weights, at, load(weights, at) * scale)
+        scale_weights(weights, group, count, 1 / weight_sum)
         if any_of(overtaken | ~matched):
             _sort(weights, shapes, group, count, channels)
 

@@ -138,6 +138,13 @@ def put_last(
 
 
 @inlined
+def scale_weights(weights: Floats, group: int, count: int, factor: Lanes) -> None:
+    for rank in range(count):
+        at = (rank * weights.shape[1] + group) * WIDTH
+        store(weights, at, load(weights, at) * factor)
+
+
+@inlined
 def restore_order(
     weights: Floats, shapes: Floats, group: int, count: int, channels: Channels
 ) -> None:

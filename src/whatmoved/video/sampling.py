@@ -43,8 +43,8 @@ def sample_frames(
     if file.duration and file.bytes:
         end = min(end, start + MAX_BYTES * file.duration / file.bytes)
     share = (end - start) * file.fps * pixels / 4
-    least = RUN_PIXELS[0] * min((end - start) / SHORT_SPAN, 1) ** 2
-    share *= min((end - start) / SHORT_SPAN, 1)
+    fullness = min((end - start) / SHORT_SPAN, 1)
+    least, share = RUN_PIXELS[0] * fullness**2, share * fullness
     budget = max(int(min(max(share, least), RUN_PIXELS[1]) / pixels), 1)
     keyframes = min(count, max(ENOUGH_KEYFRAMES, KEYFRAME_PIXELS // pixels))
     runs = _runs(file, reader, start, end, (end - start) / keyframes, budget)
