@@ -12,9 +12,8 @@ import cv2
 import numpy as np
 
 import whatmoved as wm
-from benchmarks.racing import footage, sequences
-from whatmoved.kernels.auto import maps
-from whatmoved.methods.auto import judging, lighting, method, scene
+from benchmarks.timing import footage, sequences
+from whatmoved.background.auto import blob_filter, lighting, maps, method, model
 
 
 def noisy(frames):
@@ -53,12 +52,12 @@ def even_light(model, measure=lighting.measure):
     return light._replace(gains=np.ones_like(light.gains))
 
 
-def unguarded(model, *arguments, learn=scene.Scene.learn):
-    model.maps[maps.GUARD] = 0
+def unguarded(model, *arguments, learn=model.BackgroundModel.learn):
+    model.maps[maps.UPDATE_MASK] = 0
     learn(model, *arguments)
 
 
-def without_clutter(model, *arguments, choose=scene.Scene.choose):
+def without_clutter(model, *arguments, choose=model.BackgroundModel.choose):
     model.maps[maps.CLUTTER] = 0
     return choose(model, *arguments)
 
@@ -70,11 +69,11 @@ def with_shade(*arguments, has_colour, outline=method.outline):
 REMOVALS = {
     "no steadying": (method, "find_offset", lambda *_: (0, 0)),
     "no light gain": (method, "measure", even_light),
-    "no clutter": (scene.Scene, "choose", without_clutter),
-    "no guard": (scene.Scene, "learn", unguarded),
-    "no ghosts": (judging.Judge, "find_ghosts", lambda *_: False),
+    "no clutter": (model.BackgroundModel, "choose", without_clutter),
+    "no guard": (model.BackgroundModel, "learn", unguarded),
+    "no ghosts": (blob_filter.BlobFilter, "find_ghosts", lambda *_: False),
     "no shade": (method, "outline", with_shade),
-    "no outlining": (method.AutoMethod, "_finish", lambda self, _: self._scene.inner[maps.OBJECT]),
+    "no outlining": (method.AutoMethod, "_finish", lambda self, _: self._model.inner[maps.OBJECT]),
 }
 
 

@@ -7,8 +7,8 @@ from statistics import geometric_mean
 import cv2
 
 import whatmoved as wm
-from benchmarks.racing import SIZES, clips, footage, race, sequences
-from whatmoved.evaluation.contestants import Peer
+from benchmarks.timing import SIZES, clips, footage, race, sequences
+from whatmoved.evaluation.methods import Peer
 
 
 def contest(path, size, count):

@@ -6,7 +6,7 @@ from statistics import geometric_mean, mean
 
 import cv2
 
-from benchmarks.racing import SIZES, clips, footage, race
+from benchmarks.timing import SIZES, clips, footage, race
 from whatmoved.opencv import createBackgroundSubtractorMOG2
 
 

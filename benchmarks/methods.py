@@ -7,9 +7,9 @@ from statistics import geometric_mean
 import cv2
 
 import whatmoved as wm
-from benchmarks.racing import SIZES, clips, footage, race
+from benchmarks.timing import SIZES, clips, footage, race
 from whatmoved.evaluation.boxes import boxes_in
-from whatmoved.evaluation.contestants import Peer
+from whatmoved.evaluation.methods import Peer
 
 # Ours, its peer, and how many times as fast it should be.
 CONTESTS = [

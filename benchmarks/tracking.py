@@ -11,13 +11,14 @@ import cv2
 import numpy as np
 
 import whatmoved as wm
-from benchmarks.racing import DATA
-from whatmoved.activity import Activity, Tracker
+from benchmarks.timing import DATA
+from whatmoved.activity import Activity
 from whatmoved.evaluation.boxes import boxes_in, tally_boxes
 from whatmoved.evaluation.tracking import boxes_of, overlaps, read_mot, score_tracks
 from whatmoved.records.moment import Moment, Segmentation
 from whatmoved.records.picture import ArrayPicture
 from whatmoved.settings.activity import ActivitySettings
+from whatmoved.tracking.tracker import Tracker
 from whatmoved.video import open_source
 
 PETS = DATA / "tracks" / "PETS09-S2L1"

@@ -12,7 +12,7 @@ from itertools import chain, islice, repeat
 import av
 
 from benchmarks.archives import DECODE
-from benchmarks.racing import BUILD, clips, footage
+from benchmarks.timing import BUILD, clips, footage
 
 OURS = [sys.executable, "-m", "whatmoved"]
 FPS = 25

@@ -8,17 +8,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from whatmoved.background.adaptive import AdaptiveMixture as AdaptiveMixture
-    from whatmoved.background.classic import GaussianMixture as GaussianMixture
-    from whatmoved.background.single import SingleGaussian as SingleGaussian
+    from whatmoved.background.published.adaptive import AdaptiveMixture as AdaptiveMixture
+    from whatmoved.background.published.classic import GaussianMixture as GaussianMixture
+    from whatmoved.background.published.single import SingleGaussian as SingleGaussian
     from whatmoved.detector import Detector as Detector
     from whatmoved.errors import WhatmovedError as WhatmovedError
     from whatmoved.evaluation import compare as compare
     from whatmoved.evaluation import evaluate as evaluate
-    from whatmoved.foreground.morphology import Morphology as Morphology
     from whatmoved.geometry import Line as Line
     from whatmoved.geometry import Zone as Zone
-    from whatmoved.outputs.loading import load_result as load_result
     from whatmoved.pipeline import scan as scan
     from whatmoved.pipeline import watch as watch
     from whatmoved.records.activity import Event as Event
@@ -26,26 +24,28 @@ if TYPE_CHECKING:
     from whatmoved.records.moment import Moment as Moment
     from whatmoved.records.moment import MovingObject as MovingObject
     from whatmoved.records.result import ScanResult as ScanResult
+    from whatmoved.regions.morphology import Morphology as Morphology
+    from whatmoved.results.loading import load_result as load_result
     from whatmoved.settings import Settings as Settings
 
 _HOMES = {
-    "AdaptiveMixture": "background.adaptive",
+    "AdaptiveMixture": "background.published.adaptive",
     "Detector": "detector",
     "Event": "records.activity",
-    "GaussianMixture": "background.classic",
+    "GaussianMixture": "background.published.classic",
     "Line": "geometry",
-    "Morphology": "foreground.morphology",
+    "Morphology": "regions.morphology",
     "Moment": "records.moment",
     "MovingObject": "records.moment",
     "ScanResult": "records.result",
     "Settings": "settings",
-    "SingleGaussian": "background.single",
+    "SingleGaussian": "background.published.single",
     "Track": "records.activity",
     "WhatmovedError": "errors",
     "Zone": "geometry",
     "compare": "evaluation",
     "evaluate": "evaluation",
-    "load_result": "outputs.loading",
+    "load_result": "results.loading",
     "scan": "pipeline",
     "watch": "pipeline",
 }

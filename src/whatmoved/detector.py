@@ -10,14 +10,14 @@ from typing import Any, Self, cast
 import cv2
 import numpy as np
 
-from whatmoved.activity.tracker import Tracker
+from whatmoved.background import make_method
 from whatmoved.errors import FrameError, SettingsError
 from whatmoved.intake import Intake, check_frame, check_size
-from whatmoved.methods import make_method
 from whatmoved.records.moment import Moment
 from whatmoved.records.picture import ArrayPicture, Image, Picture, Size, State
 from whatmoved.saving import nest, pick, reading_state, write_state
 from whatmoved.settings.detection import DetectionSettings
+from whatmoved.tracking.tracker import Tracker
 
 
 class Detector:

@@ -11,11 +11,11 @@ from typing import Any
 import cv2
 import numpy as np
 
-from whatmoved.background.adaptive import AdaptiveMixture
+from whatmoved.background.published.adaptive import AdaptiveMixture
 from whatmoved.errors import FrameError
 from whatmoved.intake import check_frame
-from whatmoved.kernels.mixture import Bytes
 from whatmoved.records.picture import Image
+from whatmoved.simd.memory import Bytes
 
 __all__ = ["BackgroundSubtractorMOG2", "createBackgroundSubtractorMOG2"]
 

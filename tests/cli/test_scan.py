@@ -141,7 +141,7 @@ def test_a_terminal_gets_a_progress_bar_and_a_pipe_only_results(street):
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM"])
 def test_a_stopped_scan_says_so_and_leaves_only_partial_tables(street, tmp_path, stop):
     slowed = (
-        "import time, whatmoved.outputs.frames as f; f.Masks.add = lambda *_: time.sleep(1);"
+        "import time, whatmoved.render.frames as f; f.Masks.add = lambda *_: time.sleep(1);"
         "import signal; signal.signal(signal.SIGINT, signal.default_int_handler);"
         "from whatmoved.cli import main; main()"
     )
@@ -161,7 +161,7 @@ def test_a_stopped_scan_says_so_and_leaves_only_partial_tables(street, tmp_path,
 @posix
 def test_an_interruption_that_a_finaliser_swallows_still_stops_the_scan(street, tmp_path):
     swallowing = (
-        "import signal, whatmoved.outputs.frames as f;"
+        "import signal, whatmoved.render.frames as f;"
         "Lost = type('Lost', (), {'__del__': lambda _: signal.raise_signal(signal.SIGTERM)});"
         "f.Masks.add = lambda *_: Lost() and None;"
         "from whatmoved.cli import main; main()"

@@ -13,9 +13,9 @@ import numpy as np
 
 from tests.support.streams import PATIENCE, http_server, until
 from whatmoved import Event, Track, scan
-from whatmoved.outputs.folder import SUMMARY
-from whatmoved.outputs.summary import to_stored
-from whatmoved.outputs.tables import open_table
+from whatmoved.results.folder import SUMMARY
+from whatmoved.results.summary import to_stored
+from whatmoved.results.tables import open_table
 from whatmoved.settings.file import gather_settings
 from whatmoved.video import open_source
 from whatmoved.web.server import Listener, make_server

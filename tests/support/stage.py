@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from whatmoved.activity import Activity, Tracker
+from whatmoved.activity import Activity
 from whatmoved.records.moment import Moment, MovingObject, Segmentation
 from whatmoved.records.picture import ArrayPicture
 from whatmoved.settings.activity import ActivitySettings
+from whatmoved.tracking.tracker import Tracker
 
 SIZE = (320, 240)
 _EMPTY = np.zeros(SIZE[::-1], np.uint8)

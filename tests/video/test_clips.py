@@ -6,7 +6,7 @@ from tests.support.videos import scene, square_x, write_images, write_video
 from whatmoved.errors import OutputError
 from whatmoved.video import open_source
 from whatmoved.video.clips import cut_clip, encode_clip, playable_clip, plays_in_browser
-from whatmoved.video.remux import Remuxer
+from whatmoved.video.write.remux import Remuxer
 
 FRAMES = list(scene(6, moving=[(0, 6)]))
 

@@ -2,6 +2,5 @@
 
 from whatmoved.activity.lines import totals_per_interval
 from whatmoved.activity.monitor import Activity
-from whatmoved.activity.tracker import Tracker
 
-__all__ = ["Activity", "Tracker", "totals_per_interval"]
+__all__ = ["Activity", "totals_per_interval"]

@@ -6,11 +6,11 @@ from whatmoved.activity.events import EventFinder
 from whatmoved.activity.lines import LineCounter
 from whatmoved.activity.paths import PathRecorder, Ruler
 from whatmoved.activity.zones import ZoneWatcher
-from whatmoved.kernels.tracking.sightings import MAX_HIDDEN
 from whatmoved.records.activity import Counts, Event, Happening, ZoneTotals
 from whatmoved.records.moment import Moment, MovingObject
 from whatmoved.records.picture import Size
 from whatmoved.settings.activity import ActivitySettings
+from whatmoved.tracking.updates import MAX_HIDDEN
 
 
 class Activity:

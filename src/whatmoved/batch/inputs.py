@@ -7,10 +7,11 @@ from itertools import groupby
 from pathlib import Path
 
 from whatmoved.errors import InputError
-from whatmoved.outputs.folder import is_result_folder
-from whatmoved.video import Recording, names, open_source
-from whatmoved.video.images import ImageFolder
-from whatmoved.video.joined import JoinedRecording
+from whatmoved.results.folder import is_result_folder
+from whatmoved.video import Recording, open_source
+from whatmoved.video.read import names
+from whatmoved.video.read.images import ImageFolder
+from whatmoved.video.read.joined import JoinedRecording
 
 IMAGES_A_VIDEO = 10
 """Beside videos, images are snapshots unless they outnumber the videos by more than this."""

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from whatmoved.batch.inputs import Input
 from whatmoved.errors import InputError, WhatmovedError
-from whatmoved.outputs.loading import load_result
 from whatmoved.pipeline.job import scan_source
 from whatmoved.records.result import ScanResult
+from whatmoved.results.loading import load_result
 from whatmoved.settings import Settings
-from whatmoved.video.joined import LEFT_OUT
+from whatmoved.video.read.joined import LEFT_OUT
 
 NO_BEARING_ON_RESULTS = {"jobs", "scheduler", "resume", "output", "cameras", "mqtt", "webhook"}
 

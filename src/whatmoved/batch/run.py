@@ -14,7 +14,7 @@ from whatmoved.batch.inputs import find_inputs
 from whatmoved.batch.isolation import Workers
 from whatmoved.batch.jobs import Job, Outcome
 from whatmoved.errors import InputError, OutputError
-from whatmoved.outputs.folder import result_folders
+from whatmoved.results.folder import result_folders
 from whatmoved.settings import Settings
 
 Progress = Callable[[float, float, str], None]

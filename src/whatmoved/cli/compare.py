@@ -40,7 +40,7 @@ def compare(
     """
     from whatmoved import evaluation
     from whatmoved.evaluation.sequences import check_apart
-    from whatmoved.outputs.files import write_image
+    from whatmoved.results.files import write_image
 
     numbers = " ".join(frames or ()).replace(",", " ").split()
     if not all(number.isdecimal() and len(number) < 12 for number in numbers):

@@ -34,7 +34,7 @@ def scan(
     and an area of four numbers is a rectangle.
     """
     from whatmoved.batch import Failure, scan_batch
-    from whatmoved.outputs.summary import summarise
+    from whatmoved.results.summary import summarise
 
     for each in inputs:
         refuse_url(each)
@@ -65,7 +65,7 @@ def _write_overview(
     results: "Sequence[ScanResult]", failures: "Sequence[Failure]", settings: "Settings"
 ) -> None:
     """Write what covers the whole run, and say where everything is."""
-    from whatmoved.outputs.overview import write_overview
+    from whatmoved.render.overview import write_overview
 
     if not results or (output := settings.output_folder) is None:
         return

@@ -59,7 +59,7 @@ def watch(
     """Watch live cameras, and print what happens as JSON Lines."""
     with _noting_signals() as signals:
         from whatmoved.live import Session, plan_cameras
-        from whatmoved.outputs.journal import Journal
+        from whatmoved.notify.journal import Journal
 
         plans = plan_cameras(streams or [], settings)
         lines = Journal(FileIO(sys.stdout.fileno(), "w", closefd=False), "standard output")

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from whatmoved.errors import InputError, SettingsError
-from whatmoved.evaluation.contestants import OURS
+from whatmoved.evaluation.methods import OURS
+from whatmoved.evaluation.runner import Plan, Trial
 from whatmoved.evaluation.scoring import Progress
 from whatmoved.evaluation.sequences import find_masks, find_sequences
 from whatmoved.evaluation.sheet import Sheet
-from whatmoved.evaluation.trial import Plan, Trial
 from whatmoved.records.picture import Image, Size
 from whatmoved.settings import Settings
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from whatmoved.errors import SettingsError
 from whatmoved.evaluation.scores import Score, mean_score
-from whatmoved.outputs.files import open_csv, open_text
+from whatmoved.results.files import open_csv, open_text
 
 COLUMNS = tuple(field.name for field in fields(Score))
 

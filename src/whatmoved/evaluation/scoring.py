@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from whatmoved.errors import InputError, SettingsError
-from whatmoved.evaluation.judging import Judge
 from whatmoved.evaluation.results import Evaluation
+from whatmoved.evaluation.runner import Plan, Trial
+from whatmoved.evaluation.scorer import Judge
 from whatmoved.evaluation.scores import Score
 from whatmoved.evaluation.sequences import LAYOUTS, find_masks, find_sequences
-from whatmoved.evaluation.trial import Plan, Trial
 from whatmoved.settings import Settings
 
 Progress = Callable[[float, float, str], None]

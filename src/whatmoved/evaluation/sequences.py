@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from whatmoved.errors import InputError, SettingsError
-from whatmoved.video.names import VIDEO_ENDINGS, entries
+from whatmoved.video.read.names import VIDEO_ENDINGS, entries
 
 _TRUTH = r"(private|public)?[ _-]?(gt|(ground[ _-]?)?truth)"
 _TRUTH_NAME = re.compile(_TRUTH)

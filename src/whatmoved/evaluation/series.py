@@ -6,7 +6,7 @@ from pathlib import Path
 
 from whatmoved.errors import InputError
 from whatmoved.evaluation.labels import Labels, as_labels, read_labels
-from whatmoved.video.names import NUMBER, image_sequence
+from whatmoved.video.read.names import NUMBER, image_sequence
 from whatmoved.video.source import Recording
 
 

@@ -13,7 +13,7 @@ from whatmoved.evaluation.labels import OUTSIDE, STATIC, Labels, read_labels
 from whatmoved.evaluation.series import MaskFolder, MaskSeries, file_numbers
 from whatmoved.evaluation.tracking import Rows, read_mot
 from whatmoved.records.picture import Size
-from whatmoved.video.names import entries
+from whatmoved.video.read.names import entries
 
 NO_BOXES: Rows = np.empty((0, 5))
 

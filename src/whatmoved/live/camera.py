@@ -4,15 +4,15 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from datetime import datetime
 
+from whatmoved.live.cameras import Plan
 from whatmoved.live.clips import ClipRecorder, pre_roll
-from whatmoved.live.plan import Plan
-from whatmoved.outputs.names import escape_name
-from whatmoved.outputs.rows import Row, to_row
+from whatmoved.notify.names import escape_name
 from whatmoved.pipeline.loop import Analysis
 from whatmoved.records.activity import Event, EventStarted, Happening, Track
 from whatmoved.records.moment import Moment
+from whatmoved.results.rows import Row, to_row
 from whatmoved.settings.times import clock_time
-from whatmoved.video.live import LiveStream, Notice
+from whatmoved.video.stream import LiveStream, Notice
 
 FORMAT = 1
 

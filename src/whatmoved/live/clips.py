@@ -5,15 +5,15 @@ from datetime import datetime, timedelta
 from itertools import count
 from pathlib import Path
 
-from whatmoved.outputs.names import escape_name
-from whatmoved.outputs.rows import Row, rounded
+from whatmoved.notify.names import escape_name
 from whatmoved.records.activity import Event, EventStarted, Happening
 from whatmoved.records.moment import Moment
+from whatmoved.results.rows import Row, rounded
 from whatmoved.settings import Settings
 from whatmoved.settings.times import clock_time
 from whatmoved.video.clips import Clip
-from whatmoved.video.live import LiveStream
-from whatmoved.video.live.clip import LiveClip
+from whatmoved.video.stream import LiveStream
+from whatmoved.video.stream.clip import LiveClip
 
 
 def pre_roll(settings: Settings) -> float:

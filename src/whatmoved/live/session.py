@@ -7,10 +7,10 @@ from threading import Lock, Thread
 from time import monotonic, sleep
 
 from whatmoved.live.camera import CameraWatch
-from whatmoved.live.plan import Plan
-from whatmoved.outputs.journal import Journal
-from whatmoved.outputs.outbox import Outbox, Recipient
-from whatmoved.outputs.rows import Row
+from whatmoved.live.cameras import Plan
+from whatmoved.notify.journal import Journal
+from whatmoved.notify.outbox import Outbox, Recipient
+from whatmoved.results.rows import Row
 from whatmoved.settings import Settings
 
 log = logging.getLogger("whatmoved")
@@ -69,11 +69,11 @@ class Session:
     def _all_recipients(self) -> Iterator[Recipient]:
         settings = self._settings
         if settings.mqtt:
-            from whatmoved.outputs.mqtt import MqttPublisher
+            from whatmoved.notify.mqtt import MqttPublisher
 
             yield MqttPublisher(settings.mqtt, settings.topic)
         if settings.webhook:
-            from whatmoved.outputs.webhook import Webhook
+            from whatmoved.notify.webhook import Webhook
 
             yield Webhook(settings.webhook)
         if self._folder:

@@ -8,20 +8,20 @@ from pathlib import Path
 from typing import Any
 
 from whatmoved.errors import InputError, SettingsError
-from whatmoved.outputs.files import open_text
-from whatmoved.outputs.folder import SUMMARY, drafting, publish, would_replace
-from whatmoved.outputs.frames import AnnotatedVideo, Masks
-from whatmoved.outputs.loading import count_intervals
-from whatmoved.outputs.overlay import Overlay
-from whatmoved.outputs.report.maps import Maps
-from whatmoved.outputs.report.thumbnails import Thumbnails
-from whatmoved.outputs.sink import Sink
-from whatmoved.outputs.summary import to_stored
-from whatmoved.outputs.tables import Tables, open_table
 from whatmoved.pipeline.collector import Collector
 from whatmoved.pipeline.loop import Analysis
+from whatmoved.pipeline.sink import Sink
 from whatmoved.records.activity import IntervalCount
 from whatmoved.records.result import ScanResult
+from whatmoved.render.frames import AnnotatedVideo, Masks
+from whatmoved.render.overlay import Overlay
+from whatmoved.render.report.maps import Maps
+from whatmoved.render.report.thumbnails import Thumbnails
+from whatmoved.results.files import open_text
+from whatmoved.results.folder import SUMMARY, drafting, publish, would_replace
+from whatmoved.results.loading import count_intervals
+from whatmoved.results.summary import to_stored
+from whatmoved.results.tables import Tables, open_table
 from whatmoved.settings import Settings
 from whatmoved.settings.times import timecode
 from whatmoved.video import Recording, VideoWriter, open_source
@@ -122,7 +122,7 @@ def _cut(source: Recording, result: ScanResult, folder: Path, cancel: Cancel | N
     settings = result.settings
     if not (result.complete and result.events and (settings.wants_clips or settings.digest)):
         return
-    from whatmoved.outputs.clips import write_clips, write_digest
+    from whatmoved.render.clips import write_clips, write_digest
 
     for clip in write_clips(source, result, folder) if settings.wants_clips else ():
         result.clips.append(clip)

@@ -11,7 +11,7 @@ from whatmoved.activity import Activity
 from whatmoved.detector import Detector
 from whatmoved.errors import SettingsError
 from whatmoved.geometry import check_polygon_within
-from whatmoved.outputs.sink import Sink
+from whatmoved.pipeline.sink import Sink
 from whatmoved.records.activity import Happening
 from whatmoved.records.moment import Moment
 from whatmoved.records.picture import Image, Size
@@ -86,7 +86,7 @@ class Analysis:
     def _to_read(self) -> Source:
         if not self.settings.fast:
             return self.source
-        from whatmoved.video.fast import skim
+        from whatmoved.video.skim.source import skim
 
         return skim(self.source, self.settings)
 

@@ -4,10 +4,10 @@ from os import PathLike
 from typing import Any
 
 from whatmoved.errors import SettingsError
-from whatmoved.outputs.folder import result_folders
-from whatmoved.outputs.overview import write_overview
 from whatmoved.pipeline.job import Cancel, Progress, scan_path
 from whatmoved.records.result import ScanResult
+from whatmoved.render.overview import write_overview
+from whatmoved.results.folder import result_folders
 from whatmoved.settings import Settings
 from whatmoved.settings.file import gather_settings
 from whatmoved.settings.scanning import BatchSettings

@@ -16,7 +16,7 @@ from whatmoved.settings.scanning import OutputSettings
 from whatmoved.video import Source, open_source
 
 if TYPE_CHECKING:
-    from whatmoved.video.live import Notice
+    from whatmoved.video.stream import Notice
 
 Listener = Callable[[Happening], object]
 
@@ -48,7 +48,7 @@ def watch(
         raise SettingsError(f"wm.watch writes and sends nothing, so it takes no {unused[0]!r}")
     settings = gather_settings(config, **options)
     if isinstance(source, int) or (isinstance(source, str) and is_live(source)):
-        from whatmoved.video.live import LiveStream
+        from whatmoved.video.stream import LiveStream
 
         stream = LiveStream(source, fps=settings.fps, timeout=settings.timeout, wait=settings.wait)
         return _moments(stream.open, settings, on_happening)

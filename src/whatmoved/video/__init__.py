@@ -5,10 +5,10 @@ from pathlib import Path
 
 from whatmoved.address import refuse_url
 from whatmoved.errors import InputError
-from whatmoved.video.file import VideoFile
-from whatmoved.video.images import ImageFolder
+from whatmoved.video.read.file import VideoFile
+from whatmoved.video.read.images import ImageFolder
 from whatmoved.video.source import Recording, Source
-from whatmoved.video.writer import VideoWriter
+from whatmoved.video.write.writer import VideoWriter
 
 __all__ = ["Recording", "Source", "VideoWriter", "open_source"]
 

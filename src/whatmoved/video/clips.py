@@ -9,12 +9,12 @@ import numpy as np
 
 from whatmoved.errors import InputError, OutputError
 from whatmoved.records.picture import Frame, Image
-from whatmoved.video.file import VideoFile
-from whatmoved.video.gaps import clock
-from whatmoved.video.remux import MKV_VIDEO, MP4_VIDEO, Remuxer
-from whatmoved.video.sound import SOUND_LAG, Sound, sound_stream
+from whatmoved.video.audio import SOUND_LAG, Sound, sound_stream
+from whatmoved.video.read.file import VideoFile
+from whatmoved.video.read.gaps import clock
 from whatmoved.video.source import Recording
-from whatmoved.video.writer import VideoWriter
+from whatmoved.video.write.remux import MKV_VIDEO, MP4_VIDEO, Remuxer
+from whatmoved.video.write.writer import VideoWriter
 
 Span = tuple[float, float]
 Draw = Callable[[Frame], Image]

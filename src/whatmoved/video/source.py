@@ -11,8 +11,8 @@ from weakref import WeakSet
 
 from whatmoved.errors import InputError
 from whatmoved.records.picture import Frame, Picture, Size
+from whatmoved.video.audio import Sound
 from whatmoved.video.pictures import PictureMaker
-from whatmoved.video.sound import Sound
 from whatmoved.video.threads import queue_depth, read_ahead
 
 DEFAULT_FPS = 25.0

@@ -11,7 +11,7 @@ from whatmoved.errors import InputError, SettingsError
 from whatmoved.web import downloads, reviewing, tuning
 from whatmoved.web.entries import Entry
 from whatmoved.web.findings import Findings
-from whatmoved.web.glimpses import Json, jpeg
+from whatmoved.web.previews import Json, jpeg
 from whatmoved.web.workspace import Workspace
 
 FRAME_WIDTH = 1920

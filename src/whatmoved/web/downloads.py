@@ -7,12 +7,12 @@ from decimal import Decimal
 from pathlib import Path
 
 from whatmoved.errors import InputError
-from whatmoved.outputs.files import open_csv
+from whatmoved.results.files import open_csv
 from whatmoved.settings.times import timecode
 from whatmoved.video.clips import cut_clip
 from whatmoved.web.entries import Entry
 from whatmoved.web.findings import Findings
-from whatmoved.web.shelf import Shelf
+from whatmoved.web.served_files import Shelf
 
 TABLES = ("events", "crossings", "counts", "visits", "tracks", "objects")
 

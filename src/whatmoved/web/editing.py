@@ -5,7 +5,7 @@ from typing import Any
 from whatmoved.errors import SettingsError
 from whatmoved.settings import Settings
 from whatmoved.settings.base import refuse_unknown
-from whatmoved.web.glimpses import Json
+from whatmoved.web.previews import Json
 
 EDITABLE = ("method", "sensitivity", "min_size", "lines", "zones", "ignore", "ignore_names")
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from whatmoved.batch.inputs import Input, find_inputs
 from whatmoved.errors import InputError
-from whatmoved.outputs.folder import SUMMARY, input_of, is_result_folder, result_folders
-from whatmoved.outputs.loading import find_results
+from whatmoved.results.folder import SUMMARY, input_of, is_result_folder, result_folders
+from whatmoved.results.loading import find_results
 from whatmoved.settings import Settings
 from whatmoved.video import Recording
 from whatmoved.web.findings import Findings

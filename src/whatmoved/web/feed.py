@@ -8,16 +8,16 @@ from time import monotonic
 from time import time as now
 
 from whatmoved.errors import InputError
-from whatmoved.outputs.rows import to_row
 from whatmoved.pipeline.loop import Analysis
 from whatmoved.records.activity import Crossing, Event, EventStarted, Happening
 from whatmoved.records.moment import Moment
 from whatmoved.records.picture import Image, Picture
+from whatmoved.results.rows import to_row
 from whatmoved.settings import Settings
 from whatmoved.settings.detection import DetectionSettings
-from whatmoved.video.live import LiveStream, Notice
+from whatmoved.video.stream import LiveStream, Notice
 from whatmoved.web.failures import explain
-from whatmoved.web.glimpses import Json, glimpse
+from whatmoved.web.previews import Json, glimpse
 
 LOG_LENGTH = 50
 

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whatmoved.errors import InputError
-from whatmoved.outputs.loading import load_result, read_table
-from whatmoved.outputs.rows import from_row
 from whatmoved.records.activity import Crossing, Event, Track
 from whatmoved.records.result import ScanResult
-from whatmoved.web.glimpses import Json
+from whatmoved.results.loading import load_result, read_table
+from whatmoved.results.rows import from_row
+from whatmoved.web.previews import Json
 
 
 class Findings:

@@ -5,8 +5,8 @@ from pathlib import Path
 from whatmoved.errors import InputError
 from whatmoved.video import Recording
 from whatmoved.video.clips import Clip, encode_clip, playable_clip, plays_in_browser
-from whatmoved.web.glimpses import Json
-from whatmoved.web.shelf import Shelf
+from whatmoved.web.previews import Json
+from whatmoved.web.served_files import Shelf
 
 PIECE = 4.0
 """Seconds. The viewer waits for the first piece only; the next is made while it plays."""

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from whatmoved.errors import InputError
 from whatmoved.intake import Intake
-from whatmoved.outputs.drawing import Pen, colour_of, drawable
-from whatmoved.outputs.files import encode_image
-from whatmoved.outputs.report.thumbnails import WIDTH, thumbnail_path
 from whatmoved.records.activity import Event
 from whatmoved.records.result import ScanResult
+from whatmoved.render.drawing import Pen, colour_of, drawable
+from whatmoved.render.report.thumbnails import WIDTH, thumbnail_path
+from whatmoved.results.files import encode_image
 from whatmoved.settings import Settings
 from whatmoved.settings.times import timecode
 from whatmoved.web.downloads import TABLES
@@ -19,7 +19,7 @@ from whatmoved.web.editing import editable
 from whatmoved.web.entries import Entry
 from whatmoved.web.failures import explain
 from whatmoved.web.findings import Findings
-from whatmoved.web.glimpses import Json
+from whatmoved.web.previews import Json
 
 
 def overview(entries: Sequence[Entry], settings: Settings) -> Json:

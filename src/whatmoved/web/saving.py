@@ -17,7 +17,7 @@ from whatmoved.live import plan_cameras
 from whatmoved.settings import Settings
 from whatmoved.settings.file import read_settings, settings_toml
 from whatmoved.web.editing import editable
-from whatmoved.web.glimpses import Json
+from whatmoved.web.previews import Json
 
 
 class SettingsFile:

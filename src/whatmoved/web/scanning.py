@@ -9,19 +9,19 @@ from time import monotonic
 
 from whatmoved.batch.jobs import Job
 from whatmoved.errors import InputError
-from whatmoved.outputs.folder import result_folders
-from whatmoved.outputs.overview import write_overview
 from whatmoved.pipeline.collector import Collector
 from whatmoved.pipeline.job import scan_source
 from whatmoved.records.activity import Crossing, Event, Happening, ZoneTotals, ZoneVisit
 from whatmoved.records.moment import Moment
 from whatmoved.records.result import ScanResult
+from whatmoved.render.overview import write_overview
+from whatmoved.results.folder import result_folders
 from whatmoved.settings import Settings
 from whatmoved.web.editing import editable
 from whatmoved.web.entries import Entry
 from whatmoved.web.failures import explain
 from whatmoved.web.findings import Findings
-from whatmoved.web.glimpses import Json, glimpse
+from whatmoved.web.previews import Json, glimpse
 from whatmoved.web.reviewing import card, totals, warnings_of
 
 _NO_EXTRAS = dict.fromkeys(("video", "masks", "clips", "overlay", "digest"), False)

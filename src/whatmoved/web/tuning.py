@@ -9,7 +9,7 @@ from whatmoved.pipeline.loop import Analysis
 from whatmoved.settings import Settings
 from whatmoved.settings.times import timecode
 from whatmoved.video import Recording
-from whatmoved.web.glimpses import Json, glimpse
+from whatmoved.web.previews import Json, glimpse
 
 MAX_LENGTH = 60.0
 SHOWN_A_SECOND = 10

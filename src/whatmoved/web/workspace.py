@@ -8,20 +8,20 @@ from typing import Any, get_args
 
 from whatmoved.address import is_live
 from whatmoved.errors import InputError, SettingsError
-from whatmoved.outputs.loading import find_results
+from whatmoved.results.loading import find_results
 from whatmoved.settings import Settings
 from whatmoved.settings.command import command_line
 from whatmoved.settings.detection import MethodName
 from whatmoved.settings.scanning import OutputSettings
-from whatmoved.video.live import open_live
+from whatmoved.video.stream import open_live
 from whatmoved.web.editing import editable, edited
 from whatmoved.web.entries import Entry, find_entries
 from whatmoved.web.feed import Feed
-from whatmoved.web.glimpses import Json
 from whatmoved.web.playback import Playback
+from whatmoved.web.previews import Json
 from whatmoved.web.saving import SettingsFile, camera_settings
 from whatmoved.web.scanning import Scanner
-from whatmoved.web.shelf import Shelf
+from whatmoved.web.served_files import Shelf
 
 
 class Workspace:

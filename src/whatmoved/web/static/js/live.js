@@ -4,7 +4,7 @@ import { showCounts } from "./counts.js";
 import { $, badge, el } from "./dom.js";
 import { draft } from "./draft.js";
 import { length, plural } from "./format.js";
-import { followLive } from "./glimpses.js";
+import { followLive } from "./previews.js";
 import { paint } from "./painter.js";
 import { Stage } from "./stage.js";
 

@@ -5,7 +5,7 @@ import { $, el } from "./dom.js";
 import { draft, shapesOf } from "./draft.js";
 import { length, plural } from "./format.js";
 import { Gallery } from "./gallery.js";
-import { decoded } from "./glimpses.js";
+import { decoded } from "./previews.js";
 import { clearNotice } from "./notice.js";
 import { paint } from "./painter.js";
 import { session } from "./session.js";

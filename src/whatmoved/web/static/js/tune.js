@@ -3,7 +3,7 @@ import { Newest, askLines } from "./api.js";
 import { $, badge, showPlaying } from "./dom.js";
 import { draft } from "./draft.js";
 import { plural, timecode } from "./format.js";
-import { decoded, followLive } from "./glimpses.js";
+import { decoded, followLive } from "./previews.js";
 import { paint } from "./painter.js";
 import { describe, session } from "./session.js";
 import { Stage } from "./stage.js";

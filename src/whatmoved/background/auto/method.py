@@ -1,0 +1,179 @@
+"""The steps that `auto` takes for each frame."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import astuple
+
+import numpy as np
+
+from whatmoved.background.auto import maps as m
+from whatmoved.background.auto.blob_filter import BlobFilter
+from whatmoved.background.auto.blobs import Blobs
+from whatmoved.background.auto.bootstrap import differ, like_the_first, most_agreed
+from whatmoved.background.auto.lighting import Light, measure
+from whatmoved.background.auto.model import BackgroundModel, Offset
+from whatmoved.background.auto.outlines import outline
+from whatmoved.background.auto.planes import PlaneReader, analysis_size, to_image
+from whatmoved.background.auto.scene_change import SceneChange, is_far
+from whatmoved.background.auto.stabilisation import find_offset
+from whatmoved.records.moment import Segmentation
+from whatmoved.records.picture import Image, Picture, Size, State
+from whatmoved.regions.morphology import Morphology
+from whatmoved.settings.detection import DetectionSettings
+from whatmoved.simd.memory import Bytes
+
+THRESHOLD, THRESHOLD_RANGE = 46.0, 32.0
+"""The pooled evidence that makes a candidate, and how far sensitivity moves that."""
+SAMPLE_SECONDS = 0.1
+"""What each picture from further on counts for."""
+SETTLED_AGE = 3.0
+"""The age given to a supplied model, whose quick early learning would take objects in."""
+_GAUGED_FRAMES = 3
+_RESUMED_FRAMES = 4
+"""A decoder's smear goes on shifting for a few frames after damage."""
+
+
+class AutoMethod:
+    """A mixture over colour and gradient, whose blobs are judged by their outlines."""
+
+    def __init__(self, settings: DetectionSettings) -> None:
+        self._settings = settings
+        self._filter = None if settings.morphology is None else Morphology(settings.morphology)
+        self._threshold = THRESHOLD + THRESHOLD_RANGE * (0.5 - settings.sensitivity)
+        self._size: Size | None = None
+        self._offset: Offset = (0, 0)
+        self._scene_change, self._gauged = SceneChange(), 0
+        self._resumed, self._as_arrays = 0, False
+
+    def segment(self, picture: Picture, elapsed: float) -> Segmentation:
+        planes, settings = self._read(picture), self._settings
+        model, mask = self._model, np.zeros(planes.shape[1:], np.uint8)
+        changed = self._stabilise(planes, elapsed)
+        if self._gauged < _GAUGED_FRAMES:
+            self._gauged += 1
+            model.gauge_noise()
+        light, has_candidates = self._weigh(elapsed)
+        resumed, self._resumed = self._resumed > 0, max(self._resumed - 1, 0)
+        if settings.learn:
+            self._scene_change.observe(model, light, elapsed)
+            if self._scene_change.is_lasting:
+                self._start(planes)
+                return Segmentation(mask, planes, scene_changed=True)
+            if self._scene_change.blanks:
+                return Segmentation(mask, planes, changed)
+            if resumed and has_candidates:
+                model.maps[m.ABSORB] = model.maps[m.CANDIDATE] & ~model.maps[m.OBJECT]
+                model.absorb()
+                light, has_candidates = self._weigh(0.0)
+
+        has_objects = self._blob_filter.find_objects(elapsed, has_candidates=has_candidates)
+        if settings.learn and has_candidates and self._blob_filter.find_ghosts(m.STILL):
+            model.absorb()
+        if has_objects:
+            here, there = model.overlap(self._offset)
+            mask[there] = self._finish(light)[here]
+        if settings.learn:
+            model.learn(light.gains, elapsed)
+        return Segmentation(mask, planes, changed)
+
+    def start_from(self, empty_scene: Picture) -> None:
+        # Decoders differ from image files in their colours, unless both come as arrays.
+        self._as_arrays = True
+        self._start(self._read(empty_scene))
+        self._model.age = SETTLED_AGE
+
+    def prime(self, pictures: Sequence[Picture]) -> None:
+        """Start from what the pictures agree on, less whatever proves to be a ghost in one."""
+        samples = like_the_first([self._read(picture).copy() for picture in pictures])
+        model, judge = self._model, self._blob_filter
+        if any(differ(samples[0], planes) for planes in samples[1:]):
+            self._start(most_agreed(samples))
+            model.show(samples[0], (0, 0))
+            model.gauge_noise()
+            for planes in samples:
+                self._stabilise(planes, 0.0)
+                judge.find_objects(0.0, has_candidates=self._weigh(0.0)[1])
+                if judge.find_ghosts(m.SOLID):
+                    model.absorb(remember=False)
+        for planes in reversed(samples):
+            self._stabilise(planes, 0.0)
+            light, has_candidates = self._weigh(0.0)
+            judge.find_objects(0.0, has_candidates=has_candidates)
+            model.learn(light.gains, SAMPLE_SECONDS)
+
+    def resume(self) -> None:
+        """What differs in the next frames, outside known objects, changed unseen."""
+        self._resumed = _RESUMED_FRAMES
+
+    @property
+    def background(self) -> Image:
+        planes = self._model.inner[m.BACKGROUND : m.BACKGROUND + 3]
+        return to_image(planes, is_grey=self._reader.is_grey)
+
+    def state(self) -> State:
+        flags = self._as_arrays, self._reader.is_grey
+        return self._model.state() | {
+            "view": np.array(
+                [*(self._size or ()), *self._offset, self._gauged, self._resumed, *flags], np.int64
+            ),
+            "flurry": np.array(self._blob_filter.flurry),
+            "upheaval": np.array(astuple(self._scene_change)),
+        }
+
+    def restore(self, state: State) -> None:
+        width, height, dx, dy, self._gauged, self._resumed, *flags = state["view"].tolist()
+        self._allocate((width, height))
+        self._model.restore(state)
+        self._offset = dx, dy
+        self._as_arrays, self._reader.is_grey = map(bool, flags)
+        self._blob_filter.flurry = float(state["flurry"])
+        self._scene_change = SceneChange(
+            *state["upheaval"].reshape(len(astuple(SceneChange()))).tolist()
+        )
+
+    def _read(self, picture: Picture) -> Bytes:
+        is_first = self._size is None
+        if is_first:
+            self._allocate(picture.size)
+        planes = self._reader.read(picture, as_array=self._as_arrays)
+        if is_first:
+            self._start(planes)
+        return planes
+
+    def _allocate(self, size: Size) -> None:
+        self._size, analysed = size, analysis_size(size, self._settings.smallest(size))
+        self._reader, self._model = PlaneReader(analysed), BackgroundModel(analysed)
+        self._blobs = Blobs(self._model)
+        self._blob_filter = BlobFilter(
+            self._model, self._blobs, 4 ** (1 - 2 * self._settings.sensitivity)
+        )
+
+    def _start(self, planes: Bytes) -> None:
+        self._model.start(planes)
+        self._offset, self._scene_change, self._gauged = (0, 0), SceneChange(), 0
+
+    def _stabilise(self, planes: Bytes, elapsed: float) -> bool:
+        """Lay the frame over the model. True if the camera has come to rest far from its mark."""
+        model, previous = self._model, self._offset
+        self._offset = offset = find_offset(model, planes[0], previous)
+        if self._settings.learn and self._scene_change.has_settled(offset, previous, elapsed):
+            model.move(planes, offset)
+            self._offset = 0, 0
+            return is_far(offset, model)
+        model.show(planes, offset)
+        return False
+
+    def _weigh(self, elapsed: float) -> tuple[Light, bool]:
+        """The light, and whether any pixel is a candidate."""
+        settings, light = self._settings, measure(self._model)
+        self._model.weigh(light.gains, has_colour=light.has_colour)
+        hold = settings.hold if settings.learn else math.inf
+        return light, self._model.choose(
+            self._threshold, elapsed, hold
+        ) | self._blobs.rescue_from_shadow()
+
+    def _finish(self, light: Light) -> Bytes:
+        if self._filter:
+            return self._filter(self._model.inner[m.OBJECT].copy())
+        outline(self._model, self._blobs, self._threshold, has_colour=light.has_colour)
+        return np.asarray(self._model.inner[m.RESULT])

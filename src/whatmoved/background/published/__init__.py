@@ -1,0 +1,1 @@
+"""The published background models, each beside its kernel."""

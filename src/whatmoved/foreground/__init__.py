@@ -1,1 +1,0 @@
-"""From a background model's mask to clean shapes and objects."""

@@ -1,0 +1,1 @@
+"""Sending live messages: JSON lines, MQTT and webhooks."""

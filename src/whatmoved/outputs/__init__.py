@@ -1,1 +1,0 @@
-"""Where findings go: tables, pictures, video, the report and other programs."""

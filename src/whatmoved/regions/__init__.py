@@ -1,0 +1,1 @@
+"""Shapes in a mask: connected components, morphology and edges."""

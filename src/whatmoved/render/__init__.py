@@ -1,0 +1,1 @@
+"""Pictures of results: overlays, annotated video, clips and the report."""

@@ -1,0 +1,93 @@
+"""Objects, their paths, lines and zones, drawn on frames."""
+
+from collections import deque
+from collections.abc import Mapping
+from datetime import datetime
+
+import numpy as np
+
+from whatmoved.geometry import Line
+from whatmoved.intake import Intake
+from whatmoved.records.activity import Counts
+from whatmoved.records.moment import Box, Moment
+from whatmoved.records.picture import Image, Picture
+from whatmoved.render.drawing import INK, WHITE, Pen, colour_of, drawable
+from whatmoved.settings import Settings
+from whatmoved.settings.times import clock_time, timecode
+
+TRAIL = 1.5
+"""Seconds of each object's path that stay drawn behind it."""
+
+_ZONE, _IGNORED = (255, 220, 120), (150, 150, 150)
+
+
+class Overlay:
+    """Draws one source's frames, which it must be given in order.
+
+    Args:
+        started_at: Show the wall-clock time, counted from this, in place of a timecode.
+        width: Shrink larger frames to this before drawing.
+    """
+
+    def __init__(
+        self, settings: Settings, *, started_at: datetime | None = None, width: int | None = None
+    ) -> None:
+        self._settings, self._started_at, self._width = settings, started_at, width
+        self._intake = Intake()
+        self._trails: dict[int, deque[tuple[float, float, float]]] = {}
+
+    def draw(self, moment: Moment, counts: Counts | None = None) -> Image:
+        """A new BGR picture of the moment, with `counts` beside their lines."""
+        boxes = {found.id: found.box for found in moment.objects}
+        return self.draw_boxes(moment.picture, moment.time, boxes, counts)
+
+    def draw_boxes(
+        self, picture: Picture, time: float, boxes: Mapping[int, Box], counts: Counts | None = None
+    ) -> Image:
+        """The same, from boxes by id."""
+        pen = Pen(drawable(picture, self._intake, width=self._width), picture.size[0])
+        self._extend_trails(time, boxes)
+        for identity in boxes:
+            pen.stroke([point[1:] for point in self._trails[identity]], colour_of(identity), 1.5)
+        draw_shapes(pen, self._settings, counts)
+        for identity, box in boxes.items():
+            pen.box(box, colour_of(identity), str(identity))
+        clock = self._started_at and clock_time(self._started_at, time)[:21].replace("T", " ")
+        pen.label(clock or timecode(time), (0, picture.size[1]))
+        return pen.image
+
+    def _extend_trails(self, time: float, boxes: Mapping[int, Box]) -> None:
+        for identity, (x1, y1, x2, y2) in boxes.items():
+            self._trails.setdefault(identity, deque()).append((time, (x1 + x2) / 2, (y1 + y2) / 2))
+        for identity, trail in list(self._trails.items()):
+            while trail and not 0 <= time - trail[0][0] <= TRAIL:
+                trail.popleft()
+            if not trail:
+                del self._trails[identity]
+
+
+def draw_shapes(pen: Pen, settings: Settings, counts: Counts | None = None) -> None:
+    """The ignored areas, the zones, and the lines with an arrow that points forward."""
+    for area in settings.ignore:
+        pen.stroke(area, _IGNORED, 1, closed=True)
+    for zone in settings.zones:
+        pen.stroke(zone.points, _ZONE, closed=True)
+        pen.label(zone.name, min(zone.points, key=lambda point: point[::-1]), _ZONE, INK)
+    for line in settings.lines:
+        _draw_line(pen, line)
+        text = line.name
+        if counts:
+            text += ": {forward} forward, {backward} backward".format(**counts[line.name])
+        x, y = min(line.start, line.end, key=lambda point: point[::-1])
+        if abs(line.forward[1]) > 0.7:  # A level line's label stands clear of its arrow.
+            x, y = (line.start[0] + line.end[0]) / 2, y - 22 * pen.unit
+        pen.label(text, (x, y), centred=True)
+
+
+def _draw_line(pen: Pen, line: Line) -> None:
+    middle, ahead = np.add(line.start, line.end) / 2, np.multiply(line.forward, pen.unit)
+    tip, side = middle + 18 * ahead, 6 * ahead[::-1] * (1, -1)
+    head = [tip - 7 * ahead + side, tip, tip - 7 * ahead - side]
+    for colour, width in (INK, 4), (WHITE, 2):
+        for points in ([line.start, line.end], [middle, tip], head):
+            pen.stroke(np.array(points), colour, width)

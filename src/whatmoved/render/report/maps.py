@@ -1,0 +1,105 @@
+"""Where and when things moved, summed up in bounded memory."""
+
+import json
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from whatmoved.detector import Detector
+from whatmoved.intake import Intake
+from whatmoved.records.activity import Happening, Track
+from whatmoved.records.moment import Moment
+from whatmoved.records.picture import ArrayPicture, Image
+from whatmoved.render.drawing import Pen, drawable
+from whatmoved.render.overlay import draw_shapes
+from whatmoved.results.files import open_text, write_image
+from whatmoved.settings import Settings
+
+WIDTH = 960
+MAX_BINS = 1024
+
+_HEADINGS = ((60, 200, 255), (120, 230, 80), (255, 190, 70), (200, 110, 255))
+"""The colours of paths that go right, down, left and up; the page's legend repeats them."""
+
+
+class Maps:
+    """Writes the background, the heat map, the paths, and the objects in view over time."""
+
+    def __init__(self, folder: Path, settings: Settings, detector: Detector) -> None:
+        self._folder, self._settings, self._detector = folder, settings, detector
+        self._last: Moment | None = None
+        self._levels: list[int] = []
+        self._step = 0.25
+
+    def add(self, moment: Moment, happenings: Sequence[Happening]) -> None:
+        if self._last is None:
+            self._begin(moment)
+        elif moment.objects:
+            elapsed = min(moment.time - self._last.time, 1.0)
+            cv2.add(self._heat, np.array([elapsed]), self._heat, moment.analysis_mask)
+        self._last = moment
+        self._note_level(moment.time - self._start, len(moment.objects))
+        self._draw_paths(happenings)
+
+    def finish(self, happenings: Sequence[Happening]) -> None:
+        if self._last is None:
+            return
+        self._draw_paths(happenings)
+        learned = self._detector.background
+        scene = self._last.picture if learned is None else ArrayPicture(learned)
+        background = drawable(scene, Intake())
+        write_image(self._folder / "background.jpg", background)
+        grey = cv2.cvtColor(background, cv2.COLOR_BGR2GRAY)
+        grey = cv2.resize(grey, self._paths.image.shape[1::-1], interpolation=cv2.INTER_AREA)
+        dimmed = grey[..., None] * np.array([0.56, 0.52, 0.5])
+        for name, (colours, opacity) in ("heat", self._heat_layer()), ("paths", self._path_layer()):
+            blend = dimmed * (1 - opacity[..., None]) + colours
+            pen = Pen(cv2.convertScaleAbs(blend), self._last.picture.size[0])
+            draw_shapes(pen, self._settings)
+            write_image(self._folder / f"{name}.jpg", pen.image)
+        with open_text(self._folder / "activity.json") as file:
+            hottest = round(float(self._heat.max()), 3)
+            json.dump({"step": self._step, "objects": self._levels, "hottest": hottest}, file)
+
+    def _begin(self, moment: Moment) -> None:
+        self._start = moment.time
+        self._heat: Image = np.zeros(moment.analysis_mask.shape, np.float32)
+        size = moment.picture.size
+        width, height = (max(round(side * WIDTH / max(size)), 1) for side in size)
+        self._paths = Pen(np.zeros((height, width, 3), np.uint8), size[0])
+
+    def _note_level(self, time: float, objects: int) -> None:
+        while time >= self._step * MAX_BINS:
+            self._levels = [max(self._levels[i : i + 2]) for i in range(0, len(self._levels), 2)]
+            self._step *= 2
+        index = int(time / self._step)
+        if (skipped := index - len(self._levels)) >= 0:
+            # At a low frame rate the earlier frame still shows; a longer pause is a gap.
+            held = self._levels[-1] if 0 < skipped * self._step < 2 else 0
+            self._levels += [held] * skipped + [0]
+        self._levels[index] = max(self._levels[index], objects)
+
+    def _draw_paths(self, happenings: Sequence[Happening]) -> None:
+        for track in happenings:
+            if isinstance(track, Track):
+                path = track.path
+                if np.ptp(path, axis=0).max() < 8 * self._paths.unit:
+                    continue  # What never left its spot has no path to show.
+                across, down = path[-1] - path[0]
+                colour = _HEADINGS[round(math.atan2(down, across) / (math.pi / 2)) % 4]
+                self._paths.stroke(path, colour, 1.5)
+                self._paths.stroke(path[[-1, -1]], colour, 7)
+
+    def _path_layer(self) -> tuple[Image, Image]:
+        return self._paths.image, self._paths.image.max(axis=2) / 255
+
+    def _heat_layer(self) -> tuple[Image, Image]:
+        heat = cv2.GaussianBlur(cv2.resize(self._heat, self._paths.image.shape[1::-1]), (0, 0), 2)
+        # The square root keeps a route used once visible beside a spot where something stood.
+        level = np.sqrt(np.maximum(heat, 0) / max(float(self._heat.max()), 1e-6))
+        colours = cv2.applyColorMap(cv2.convertScaleAbs(level, None, 205, 50), cv2.COLORMAP_INFERNO)
+        opacity = np.minimum(level * 4, 0.85)
+        return colours * opacity[..., None], opacity

@@ -1,0 +1,100 @@
+"""Writing the report as one file that needs nothing else."""
+
+import json
+import os
+from base64 import b64encode
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import cv2
+import numpy as np
+
+from whatmoved.records.result import ScanResult
+from whatmoved.render.drawing import narrowed
+from whatmoved.render.report.thumbnails import thumbnail_path
+from whatmoved.results.files import encode_image, open_text
+from whatmoved.results.loading import count_intervals
+from whatmoved.results.summary import summarise
+
+SIGNATURE = '<meta name="generator" content="whatmoved">'
+
+PIXEL_BUDGET = 120e6
+"""Shared among the thumbnails, and again among the maps: each comes to at most about 50 MB."""
+
+_MIN_WIDTH = 160
+_MAX_BARS = 48
+_INTERVALS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400)
+
+
+def write_report(
+    results: Sequence[ScanResult], path: Path, *, failures: Sequence[tuple[str, str]] = ()
+) -> None:
+    """Write the report on scans that were made with `report=True`.
+
+    Args:
+        failures: The source and the message of each input that could not be scanned.
+    """
+    assets = files("whatmoved.render.report")
+    head, tail = assets.joinpath("page.html").read_text("utf-8").split("<!--data-->")
+    style, script = (assets.joinpath(name).read_text("utf-8") for name in ("page.css", "page.js"))
+    thumbnail_width = _width_for(sum(len(result.events) for result in results))
+    map_width = _width_for(2 * sum(bool(result.track_count) for result in results))
+    with open_text(path) as page:
+        page.write(head.replace("/*style*/", style))
+        page.write(_data("failures", [message for _, message in failures]))
+        for result in results:
+            facts = _describe(result, path.parent, map_width)
+            page.write(_data("input", facts))
+            for event in result.events:
+                picture = result.folder and thumbnail_path(result.folder, event.id)
+                page.write(_data("thumbnail", _embed(picture, thumbnail_width)))
+        page.write(tail.replace("/*script*/", script))
+
+
+def _describe(result: ScanResult, here: Path, map_width: int) -> dict[str, Any]:
+    facts, folder = summarise(result), result.folder
+    if folder is None:
+        raise ValueError("a report needs results that were written to a folder")
+    for event in facts["events"]:
+        del event["objects"], event["best_boxes"]
+    interval = next((s for s in _INTERVALS if result.duration / s <= _MAX_BARS), _INTERVALS[-1])
+    bars: dict[str, list[tuple[int, int]]] = {line: [] for line in result.counts}
+    for total in count_intervals(folder, result, interval):
+        bars[total.line].append((total.forward, total.backward))
+    link = quote(os.fsencode(Path(os.path.relpath(folder, here)).as_posix()))
+    maps = ("heat", "paths") if result.track_count else ()
+    return facts | {
+        "folder": f"./{link}/",
+        "video": result.settings.video,
+        "active": result.active_time,
+        "activity": json.loads((folder / "activity.json").read_bytes()),
+        "interval": interval,
+        # Pairs, since a script would reorder names that look like numbers.
+        "lines": list(bars.items()),
+        "zones": list(facts["zones"].items()),
+        "maps": {name: _embed(folder / f"{name}.jpg", map_width) for name in maps},
+    }
+
+
+def _width_for(pictures: int) -> int:
+    return max(round((PIXEL_BUDGET / max(pictures, 1) * 16 / 9) ** 0.5), _MIN_WIDTH)
+
+
+def _embed(path: Path | None, width: int) -> str:
+    """A picture as a data URL, at most `width` wide; empty if the user has deleted it."""
+    if path is None or not path.is_file():
+        return ""
+    content = path.read_bytes()
+    image = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR)
+    if image is not None and max(image.shape) > width:
+        content = encode_image(narrowed(image, width), ".jpg", quality=72)
+    return "data:image/jpeg;base64," + b64encode(content).decode()
+
+
+def _data(kind: str, value: object) -> str:
+    """A block of JSON in which no name can end the block."""
+    text = json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
+    return f'<script type="application/json" data-kind="{kind}">{text}</script>\n'

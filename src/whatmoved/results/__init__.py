@@ -1,0 +1,1 @@
+"""A scan's folder of results: writing it and reading it back."""

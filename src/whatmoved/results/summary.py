@@ -1,0 +1,67 @@
+"""A result as one JSON object: the line that `--json` prints, and `summary.json`."""
+
+import json
+from datetime import datetime
+from pathlib import Path
+
+from whatmoved.records.activity import Event, ZoneTotals
+from whatmoved.records.result import Clip, ScanResult
+from whatmoved.results.rows import Row, from_row, rounded, to_row
+from whatmoved.settings import Settings
+from whatmoved.settings.activity import ActivitySettings
+from whatmoved.settings.detection import DetectionSettings
+from whatmoved.settings.scanning import OutputSettings, ReadingSettings
+
+FORMAT = 1
+"""Rises when a field changes meaning or goes away."""
+
+# Live settings may hold passwords, and do not shape a scan.
+_RECORDED = (DetectionSettings, ActivitySettings, ReadingSettings, OutputSettings)
+
+
+def summarise(result: ScanResult) -> Row:
+    """Everything but the tracks, crossings and visits, which have their tables."""
+    return rounded(
+        {
+            "format": FORMAT,
+            "source": result.source,
+            "frames": result.frames,
+            "duration": result.duration,
+            "events": [to_row(event, result.started_at) for event in result.events],
+            "counts": result.counts,
+            "warnings": result.warnings,
+            "zones": {name: rounded(totals) for name, totals in result.zones.items()},
+            "track_count": result.track_count,
+            "clips": [rounded(clip) for clip in result.clips],
+            "start": result.start,
+            "end": result.end,
+            "started_at": result.started_at and result.started_at.isoformat(),
+            "size": result.size,
+            "fps": result.fps,
+            "complete": result.complete,
+            "folder": result.folder and str(result.folder),
+        }
+    )
+
+
+def to_stored(result: ScanResult) -> Row:
+    """The summary, with what it takes to tell how it was made."""
+    names = {name for section in _RECORDED for name in section.model_fields}
+    settings = json.loads(result.settings.model_dump_json(include=names))
+    stored = summarise(result) | {"settings": settings, "fingerprint": result.fingerprint}
+    del stored["folder"]
+    return stored
+
+
+def from_stored(stored: Row, folder: Path) -> ScanResult:
+    plain = "source fps frames start end counts track_count warnings complete fingerprint"
+    return ScanResult(
+        **{name: stored[name] for name in plain.split()},
+        size=tuple(stored["size"]),
+        settings=Settings.checked(**stored["settings"]),
+        started_at=stored["started_at"] and datetime.fromisoformat(stored["started_at"]),
+        events=[from_row(Event, row) for row in stored["events"]],
+        clips=[Clip(**row) for row in stored["clips"]],
+        zones={name: ZoneTotals(**row) for name, row in stored["zones"].items()},
+        folder=folder,
+    )

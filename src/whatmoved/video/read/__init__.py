@@ -1,0 +1,1 @@
+"""Reading recordings: video files, image folders and joined files."""

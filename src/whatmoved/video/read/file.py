@@ -1,0 +1,197 @@
+"""A video file as a source."""
+
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import contextmanager
+from math import inf
+from pathlib import Path
+
+from whatmoved.errors import InputError
+from whatmoved.records.picture import MAX_PIXELS, Frame, Picture
+from whatmoved.video.audio import SOUND_LAG, Sound, SoundDecoder, sound_stream
+from whatmoved.video.pictures import PictureMaker, layout
+from whatmoved.video.read import header
+from whatmoved.video.read.container import check_size, open_video
+from whatmoved.video.read.decoder import Decoder
+from whatmoved.video.read.gaps import MIN_PAUSE, GapKeeper, clock
+from whatmoved.video.read.packets import Landmark, PacketReader
+from whatmoved.video.read.sampling import sample_frames
+from whatmoved.video.read.timestamps import Packet, is_raw
+from whatmoved.video.source import LOOK_AHEAD, Recording
+
+TS_PACKET_SIZES = (188, 192, 204)
+PROBED_PACKETS = 3000
+PROBED_BYTES = 1 << 24
+SLACK = 1e-6
+"""Seconds by which a frame's time may miss a requested time through rounding."""
+
+
+class VideoFile(Recording):
+    """Any video that FFmpeg can decode. Each reading opens the file anew.
+
+    Attributes:
+        tick: Seconds in a unit of its timestamps.
+        origin: The timestamp at which time starts.
+        layout: The first frame's stored size and format.
+        can_copy: Its packets have the timestamps that another container would need.
+    """
+
+    def __init__(self, path: Path, *, fps: float | None = None) -> None:
+        super().__init__(path)
+        self._landmarks: list[Landmark] = []
+        with open_video(path) as (container, stream):
+            self.fps = header.frame_rate(container, stream, fps)
+            self.tick = float(stream.time_base)
+            self.codec = stream.codec_context.codec.canonical_name
+            # HEVC numbers frames across keyframes, and is misled if frames are left out.
+            self.needs_flush = self.codec == "hevc"
+            self.bytes = container.size or 0
+            self.format = container.format.name
+            self.has_sound = sound_stream(container) is not None
+            self._probe(PacketReader(container, stream, self.fps, self.warn, []))
+            self._promised = header.promised_length(container, stream)
+            self._stated = header.duration(container, stream)
+            self.duration = self._stated or self._estimate_duration()
+            self.frame_count = stream.frames or round((self.duration or 0) * self.fps) or None
+            self.started_at = header.start_time(container, self.origin * self.tick)
+            if is_raw(container) and fps is None and not header.states_rate(stream):
+                self.warn(f"the file has no timestamps; times assume {self.fps:g} frames/s")
+
+    def _probe(self, reader: PacketReader) -> None:
+        """Only a decoded frame tells the true size, the rotation and where time starts."""
+        stamps: list[int] = []
+
+        def noted(packets: Iterable[Packet]) -> Iterator[Packet]:
+            for packet in packets:
+                if not stamps and not packet.is_discard:
+                    stamps.append(packet.pts)
+                yield packet
+
+        first = next(self.decoder(reader, threads=1).decode(noted(reader.read())), None)
+        if first is None:
+            raise InputError(
+                f"{self.name}: no frame can be decoded; the video is damaged or encrypted, "
+                f"or its frames are past the limit of {MAX_PIXELS:,} pixels"
+            )
+        check_size(first.frame.width, first.frame.height, self.name)
+        self.pictures = PictureMaker(first.frame)
+        self.size = self.pictures.size
+        self.layout = layout(first.frame)
+        self.can_copy = not (reader.in_decode_order and reader.stream.codec_context.has_b_frames)
+        starts_late = stamps and (first.stamp - stamps[0]) * self.tick > MIN_PAUSE
+        self.origin = stamps[0] if starts_late else first.stamp
+        self._unshown = 0 if starts_late else first.missing
+
+    def _estimate_duration(self) -> float:
+        """From the bytes that the first frames take, for files that do not state their length."""
+        with self.reader() as reader:
+            latest = self.origin
+            for count, packet in enumerate(reader.read()):
+                latest = max(latest, packet.pts)
+                if count > PROBED_PACKETS or reader.furthest > PROBED_BYTES:
+                    return self.time_of(latest) * self.bytes / (reader.furthest or self.bytes)
+            return self.time_of(latest) + 1 / self.fps
+
+    def time_of(self, stamp: int) -> float:
+        return round((stamp - self.origin) * self.tick, 9)
+
+    def stamp_of(self, time: float) -> int | None:
+        """What `PacketReader.read` takes to start at `time`."""
+        return self.origin + int((min(time, 1e9) + SLACK) / self.tick) if time > 0 else None
+
+    @contextmanager
+    def reader(self) -> Iterator[PacketReader]:
+        with open_video(self.path) as (container, stream):
+            yield PacketReader(container, stream, self.fps, self.warn, self._landmarks)
+
+    @staticmethod
+    def decoder(reader: PacketReader, *, threads: int = 0) -> Decoder:
+        context = reader.stream.codec_context
+        return Decoder(context, in_decode_order=reader.in_decode_order, threads=threads)
+
+    def decode(self, start: float = 0.0, end: float | None = None) -> Generator[Frame, None, None]:
+        with self.reader() as reader:
+            time = None
+            for frame in self._frames(reader, start):
+                time = frame.time
+                if time >= (inf if end is None else end) - SLACK:
+                    break
+                if time >= start - SLACK:
+                    yield frame
+            else:
+                self._check_ending(reader, time)
+            for stamp in reader.clock.jumps:
+                self.warn(f"the clock jumps at {clock(self.time_of(stamp))}; times carry on")
+
+    def _frames(self, reader: PacketReader, start: float) -> Iterator[Frame]:
+        decoder = self.decoder(reader)
+        gaps = GapKeeper(self.fps, self.warn, since=None if start > 0 else 0.0)
+        current, previous, index = self.layout, -inf, None
+        for frame, stamp, damaged, missing in decoder.decode(reader.read(self.stamp_of(start))):
+            time = self.time_of(stamp)
+            time = previous = max(time if time > previous else previous + 0.25 / self.fps, 0.0)
+            if index is None:
+                counted = (reader.skipped or 0) + missing - self._unshown
+                index = round(time * self.fps) if reader.skipped is None else max(counted, 0)
+            else:
+                index += 1
+            if not gaps.admit(time, keyframe=frame.key_frame, damaged=damaged):
+                continue
+            changed = layout(frame) != current
+            if changed:
+                width, height, form, _ = current = layout(frame)
+                self.warn(self.change_of_size((width, height), clock(time), form))
+            yield Frame(self.pictures(frame), time, index, gaps.take_jump() or changed)
+        gaps.finish(failed=decoder.unplaced_errors)
+
+    def _check_ending(self, reader: PacketReader, last: float | None) -> None:
+        """Demuxers take much damage for the end of the file, so check that it really was."""
+        if last is None:
+            return
+        promised, seen = self._promised, last
+        if promised is None and not reader.may_jump:
+            promised, seen = self._stated, max(last, reader.reached - self.origin * self.tick)
+        index_bytes = 16_384 + 100 * (self.frame_count or 0) * (not reader.may_jump)
+        unread, slack = self.bytes - reader.furthest, max(3 / self.fps, 2 * reader.last_length)
+        if promised is not None and promised - seen > max(slack, MIN_PAUSE):
+            self.warn(f"cut off: the frames end at {clock(last)} of {clock(promised)}")
+        elif self.format == "mpegts" and all(self.bytes % size for size in TS_PACKET_SIZES):
+            self.warn(f"cut off: the frames end at {clock(last)}")
+        elif reader.furthest and unread > index_bytes + self.bytes / 20:
+            self.warn(
+                f"the frames end at {clock(last)}; "
+                f"the last {unread / self.bytes:.0%} of the file holds none that can be read"
+            )
+
+    def measure(self) -> tuple[float, int]:
+        with self.reader() as reader:
+            near_end = None if reader.may_jump else self.stamp_of((self.duration or 0) - 1)
+            latest: list[int] = []
+            count = 0
+            for packet in filter(reader.is_frame, reader.read(near_end)):
+                latest, count = sorted([*latest, packet.pts])[-2:], count + 1
+            step = (latest[1] - latest[0]) * self.tick if len(latest) == 2 else 1 / self.fps
+            seconds = self.time_of(latest[-1]) + step if latest else 0.0
+            known = reader.skipped
+            return seconds, round(seconds * self.fps) if known is None else known + count
+
+    def sound(self, start: float, end: float) -> Generator[Sound, None, None]:
+        if not self.has_sound:
+            return
+        with self.reader() as reader:
+            audio = sound_stream(reader.container)
+            assert audio is not None
+            decoder = SoundDecoder(audio)
+            for packet in reader.read(self.stamp_of(start), audio=audio):
+                if packet.stream_index == audio.index:
+                    for sound in decoder.decode(packet):
+                        yield sound.later(-self.origin * self.tick)
+                elif self.time_of(packet.pts) > end + SOUND_LAG:
+                    return
+
+    def sample(self, count: int, start: float = 0.0, end: float | None = None) -> list[Picture]:
+        end = min(inf if end is None else end, self.duration or inf, start + LOOK_AHEAD)
+        if end <= start:  # The header understates the length.
+            end = start + LOOK_AHEAD
+        with self.reader() as reader:
+            frames = sample_frames(self, reader, count, start, end)
+            return [self.pictures(frame) for frame in frames]

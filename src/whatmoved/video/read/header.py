@@ -1,0 +1,80 @@
+"""What a file says about itself, as far as it can be believed."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+
+from av.container import InputContainer
+from av.video.stream import VideoStream
+
+from whatmoved.video.read.timestamps import is_raw
+from whatmoved.video.source import DEFAULT_FPS
+
+EDITORS = re.compile(r"adobe|mainconcept|handbrake|davinci|blackmagic design|google inc", re.I)
+"""Programs that stamp a file with the time of export."""
+
+FIRST_REAL_YEAR = 2001
+"""Cameras whose clock was never set write 1904, 1970 or 2000."""
+
+
+def states_rate(stream: VideoStream) -> bool:
+    """Whether a raw stream has a rate of its own, and not FFmpeg's guess."""
+    context = stream.codec_context
+    return bool(context.framerate) and context.name not in ("mjpeg", "png", "bmp", "tiff")
+
+
+def frame_rate(container: InputContainer, stream: VideoStream, given: float | None) -> float:
+    rates = [stream.average_rate, stream.guessed_rate]
+    if is_raw(container):
+        rates = [stream.codec_context.framerate]
+        if given:
+            return given
+    elif container.format.name == "avi":  # Its rate also counts empty filler frames.
+        rates.reverse()
+    return next((float(rate) for rate in rates if rate and float(rate) <= 1000), DEFAULT_FPS)
+
+
+def promised_length(container: InputContainer, stream: VideoStream) -> float | None:
+    """Seconds of video that the header vouches for, which a cut-off file falls short of."""
+    tick, name = float(stream.time_base), container.format.name
+    if name == "avi":
+        return stream.frames * tick or None
+    if "mp4" in name and stream.duration:
+        return stream.duration * tick
+    if tag := re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", stream.metadata.get("DURATION", "")):
+        end = int(tag[1]) * 3600 + int(tag[2]) * 60 + float(tag[3])
+        return end - (stream.start_time or 0) * tick
+    return None
+
+
+def duration(container: InputContainer, stream: VideoStream) -> float | None:
+    if is_raw(container) or container.duration_estimation_method == "bitrate":
+        return None
+    seconds = promised_length(container, stream)
+    if seconds is None and stream.duration:
+        seconds = stream.duration * float(stream.time_base)
+    if seconds is None and container.duration:
+        seconds = container.duration / 1e6
+        if container.format.name in ("matroska,webm", "flv"):  # They count from 0, not the start.
+            seconds -= (container.start_time or 0) / 1e6
+    if seconds is not None and container.format.name == "dhav":  # It counts whole seconds passed.
+        seconds += 1
+    return seconds if seconds and seconds > 0 else None
+
+
+def start_time(container: InputContainer, first_stamp: float) -> datetime | None:
+    """When recording began, if the camera says so. `first_stamp` is in seconds."""
+    tags = {key.lower(): value for key, value in container.metadata.items()}
+    makers = [tags.get("encoder", "")]
+    makers += [value for stream in container.streams for value in stream.metadata.values()]
+    if EDITORS.search(" ".join(makers)):
+        return None
+    found = None
+    with suppress(ValueError, OverflowError):
+        if container.format.name == "dhav":  # Its timestamps are the recorder's local time.
+            found = datetime(1970, 1, 1) + timedelta(seconds=first_stamp)
+        elif text := tags.get("com.apple.quicktime.creationdate") or tags.get("creation_time"):
+            found = datetime.fromisoformat(text)
+    if found is None or not FIRST_REAL_YEAR <= found.year <= datetime.now(UTC).year + 1:
+        return None
+    return found

@@ -1,0 +1,1 @@
+"""Passing quickly over still stretches of a recording, for `--fast`."""

@@ -1,0 +1,105 @@
+"""Opening each kind of live input. FFmpeg's errors hold the URL, so only their cause leaves."""
+
+import sys
+from abc import ABC, abstractmethod
+from contextlib import suppress
+
+import av
+from av.container import InputContainer
+
+from whatmoved.address import Address
+from whatmoved.errors import InputError, SettingsError
+from whatmoved.video.read.container import OPTIONS
+
+SCHEMES = ("rtsp", "rtsps", "http", "https", "rtmp", "rtmps", "tcp", "udp")
+
+# By default FFmpeg studies a stream for five seconds before it gives the first packet.
+QUICK_START = {**OPTIONS, "analyzeduration": "500000", "fpsprobesize": "0"}
+
+LOGIN_REFUSED = "the user name or password was refused"
+CAUSES: dict[type[Exception], str] = {
+    av.error.HTTPUnauthorizedError: LOGIN_REFUSED,
+    av.error.HTTPForbiddenError: LOGIN_REFUSED,
+    av.error.HTTPNotFoundError: "the server has no stream at this path",
+    av.error.ExitError: "no video arrived in time",
+    av.error.EOFError: "the stream ended",
+    av.error.InvalidDataError: "what arrived is not a video stream",
+}
+
+
+def cause_of(error: av.FFmpegError | OSError) -> str:
+    return CAUSES.get(type(error)) or (error.strerror or "cannot be read").lower()
+
+
+class Inlet(ABC):
+    """Somewhere that video comes from.
+
+    Attributes:
+        name: What to call it in messages and results.
+    """
+
+    name: str
+
+    @abstractmethod
+    def open(self, timeout: float) -> InputContainer:
+        """Connect. Any read that takes over `timeout` seconds fails."""
+
+
+class Network(Inlet):
+    def __init__(self, address: Address) -> None:
+        if address.scheme not in SCHEMES:
+            raise SettingsError(f"{address}: a stream's address starts with {', '.join(SCHEMES)}")
+        self.name, self._address = str(address), address
+
+    def open(self, timeout: float) -> InputContainer:
+        options = QUICK_START | {
+            "protocol_whitelist": ",".join([*SCHEMES, "rtp", "tls", "httpproxy", "crypto"]),
+            "rtsp_flags": "prefer_tcp",  # UDP loses packets, which smears the picture.
+        }
+        return av.open(self._address.reveal(), "r", options=options, timeout=(2 * timeout, timeout))
+
+
+class Webcam(Inlet):
+    def __init__(self, device: str) -> None:
+        self.name, self._device = f"webcam {device}", device
+
+    def open(self, timeout: float) -> InputContainer:
+        form, device, wishes = self._driver()
+        with suppress(av.FFmpegError):
+            return av.open(device, "r", form, options=wishes, timeout=timeout)
+        return av.open(device, "r", form, timeout=timeout)
+
+    def _driver(self) -> tuple[str, str, dict[str, str]]:
+        """FFmpeg's driver, its name for the camera, and options that not every camera takes."""
+        device, platform = self._device, sys.platform
+        if platform == "darwin":
+            return "avfoundation", f"{device}:none", {"framerate": "30"}
+        if platform == "win32":
+            from av.device import enumerate_input_devices
+
+            cameras = [c for c in enumerate_input_devices("dshow") if "video" in c.media_types]
+            if not device.isdigit() or int(device) >= len(cameras):
+                raise InputError(f"{self.name}: there are {len(cameras)} webcams, numbered from 0")
+            return "dshow", f"video={cameras[int(device)].name}", {"vcodec": "mjpeg"}
+        path = f"/dev/video{int(device)}" if device.isdigit() else device
+        return "v4l2", path, {"input_format": "mjpeg"}
+
+
+class StandardInput(Inlet):
+    name = "standard input"
+
+    def open(self, timeout: float) -> InputContainer:
+        if sys.stdin is None or sys.stdin.isatty():
+            raise InputError(f"{self.name}: nothing is piped in")
+        # Unbuffered, since a thread that waits on `sys.stdin` holds a lock that exiting needs.
+        pipe = open(sys.stdin.fileno(), "rb", buffering=0, closefd=False)  # noqa: SIM115
+        return av.open(pipe, "r", options=QUICK_START)
+
+
+def inlet_for(source: str | int | Address) -> Inlet:
+    if isinstance(source, Address):
+        return Network(source)
+    text = str(source).strip()
+    if text == "-":
+        return StandardInput()
+    return Webcam(text) if text.isdigit() or text.startswith("/") else Network(Address.parse(text))

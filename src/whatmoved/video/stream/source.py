@@ -1,0 +1,175 @@
+"""A live stream as a source."""
+
+import logging
+from collections.abc import Callable, Generator, Iterator
+from datetime import datetime
+from itertools import chain
+from math import inf
+from time import monotonic
+from typing import Literal, NamedTuple, Self
+
+from whatmoved.address import Address
+from whatmoved.errors import InputError
+from whatmoved.records.picture import Frame, Picture, Size
+from whatmoved.video.source import MAX_WARNINGS
+from whatmoved.video.stream.decoding import Playback
+from whatmoved.video.stream.inputs import LOGIN_REFUSED, Network, inlet_for
+from whatmoved.video.stream.packet_buffer import Reel
+from whatmoved.video.stream.receiver import Receiver
+
+log = logging.getLogger("whatmoved")
+
+FIRST_WAIT = 10.0
+REPORT_INTERVAL = 60.0
+
+
+class Notice(NamedTuple):
+    """News of the stream itself. A `detail` is the cause of a loss."""
+
+    kind: Literal["lost", "back", "dropped"]
+    detail: str = ""
+
+
+class LiveStream:
+    """A `Source` that reconnects by itself and drops frames that its reader is too slow for.
+
+    Args:
+        source: A URL, a webcam's number or device, or "-" for standard input.
+        fps: The frame rate of a raw stream on standard input.
+        timeout: Seconds without video after which the connection counts as lost.
+        wait: Seconds to keep trying for the first connection; 10 if None. Later ones never stop.
+        name: What to call it, in place of its address.
+        keep: Seconds of packets to keep behind the analysis, for clips.
+
+    Attributes:
+        on_notice: Called with each `Notice`, between frames, on the thread that reads them.
+        connected: Pictures are coming.
+        reel: The packets of the connection that the latest frame came from.
+    """
+
+    size: Size
+    reel: Reel
+    duration: float | None = None
+    frame_count: int | None = None
+
+    def __init__(
+        self,
+        source: str | int | Address,
+        *,
+        name: str | None = None,
+        fps: float | None = None,
+        timeout: float = 5.0,
+        wait: float | None = None,
+        keep: float = 0.0,
+    ) -> None:
+        inlet = inlet_for(source)
+        self.name = name or inlet.name
+        self.fps = fps or 0.0
+        self.started_at: datetime | None = None
+        self.warnings: list[str] = []
+        self.on_notice: Callable[[Notice], object] = lambda notice: None
+        self.connected = False
+        self._receiver = Receiver(inlet, self.warn, fps=fps, timeout=timeout, keep=keep)
+        self._wait = wait if wait is not None else FIRST_WAIT * isinstance(inlet, Network)
+        self._frames: Iterator[Frame] = iter(())
+        self._is_lost = False
+        self._playback = Playback(self.name, self.warn, self._receiver.stopped)
+        self._report_at, self._reported = 0.0, 0
+
+    @property
+    def dropped(self) -> int:
+        """Frames that arrived and were passed over to catch up."""
+        return self._playback.dropped
+
+    def open(self) -> Self:
+        """Connect and wait for the first picture, or raise an `InputError` that says why not."""
+        self._receiver.thread.start()
+        try:
+            frames = self._all_frames()
+            if (first := next(frames, None)) is None:
+                raise InputError(f"{self.name}: no frame can be decoded")
+        except BaseException:
+            self.close()
+            raise
+        self.size, self.fps = first.picture.size, self._receiver.fps
+        self._frames = chain([first], frames)
+        return self
+
+    def frames(self, start: float = 0.0, end: float | None = None) -> Generator[Frame, None, None]:
+        """The frames from now on, until `end` seconds after the first, or `close`."""
+        for frame in self._frames:
+            if end is not None and frame.time >= end:
+                break
+            if frame.time >= start:
+                yield frame
+
+    def sample(self, count: int, start: float = 0.0, end: float | None = None) -> list[Picture]:
+        """Nothing: the future cannot be sampled."""
+        return []
+
+    def warn(self, message: str) -> None:
+        """Log a trouble, and keep the latest."""
+        log.warning("%s: %s", self.name, message)
+        self.warnings[:] = [*self.warnings[1 - MAX_WARNINGS :], message]
+
+    def stop(self) -> None:
+        """End `frames` at once. Any thread may call this."""
+        self._receiver.stop()
+
+    def close(self) -> None:
+        self.stop()
+        self.connected = False
+        if self._receiver.thread.is_alive():
+            self._receiver.thread.join(1)  # A stalled read ends by itself at its timeout.
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"LiveStream({self.name!r})"
+
+    def _all_frames(self) -> Iterator[Frame]:
+        receiver, reel = self._receiver, None
+        give_up = monotonic() + self._wait
+        while not receiver.stopped.is_set():
+            receiver.news.clear()
+            finished, cause, latest = receiver.finished, receiver.cause, receiver.reel
+            if latest is not None and latest is not reel:
+                self.reel = reel = latest
+                for frame in self._playback.frames(reel):
+                    self._note_frame()
+                    yield frame
+                self.connected = False
+                if not (receiver.finished or receiver.stopped.is_set()) and self.started_at:
+                    self._lose(reel.cause or "")
+            elif finished:
+                if receiver.failure:
+                    raise receiver.failure
+                return
+            elif cause and not self.started_at:
+                if monotonic() >= give_up or (cause == LOGIN_REFUSED and give_up < inf):
+                    raise InputError(f"{self.name}: {cause}")
+                self._lose(cause)
+                receiver.news.wait(0.25)
+            else:
+                receiver.news.wait(0.25)  # Short, so that Ctrl-C gets through on Windows.
+
+    def _note_frame(self) -> None:
+        self.started_at, self.connected = self._receiver.clock.started_at, True
+        if self._is_lost:
+            self._is_lost = False
+            self.warn("back")
+            self.on_notice(Notice("back"))
+        if self.dropped > self._reported and monotonic() >= self._report_at:
+            self._reported, self._report_at = self.dropped, monotonic() + REPORT_INTERVAL
+            self.warn(f"analysis is too slow for the stream; {self.dropped} frames dropped so far")
+            self.on_notice(Notice("dropped"))
+
+    def _lose(self, cause: str) -> None:
+        if not self._is_lost:
+            self._is_lost = True
+            self.warn(f"lost: {cause}; trying again")
+            self.on_notice(Notice("lost", cause))

@@ -1,0 +1,122 @@
+"""Encoding H.264 that plays in a browser."""
+
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+from av import VideoFrame
+from av.video.reformatter import ColorRange, Colorspace
+
+from whatmoved.records.picture import Image, Size
+from whatmoved.video.audio import Sound, SoundTrack
+from whatmoved.video.pictures import reformat
+from whatmoved.video.threads import queue_depth
+from whatmoved.video.write.output import VideoOutput
+
+TIME_BASE = Fraction(1, 90_000)
+SMPTE_170M = 6
+"""FFmpeg's tag for the BT.601 matrix. Untagged, browsers guess another for large pictures."""
+
+
+class VideoWriter(VideoOutput):
+    """Writes an MP4 on a thread of its own. Leaving a `with` block by an error discards the file.
+
+    Args:
+        size: Width and height. An odd side gains one repeated row or column, as browsers need.
+        fps: The rate of frames that come without a time.
+        quality: x264's CRF, 0 to 51. Raising it makes the file smaller and blurrier.
+        sound: Add a track for `write_sound`.
+    """
+
+    def __init__(
+        self,
+        path: Path | str,
+        size: Size,
+        *,
+        fps: float = 25.0,
+        quality: int = 23,
+        sound: bool = False,
+    ) -> None:
+        super().__init__(Path(path))
+        self.size, self.fps = size, fps
+        self._stamp = -1
+        self._origin: float | None = None
+        self._queued: deque[Future[None]] = deque()
+        self._thread = ThreadPoolExecutor(1, "whatmoved-encode")
+        self._stack.callback(self._thread.shutdown, cancel_futures=True)
+        with self._discarding_on_error():
+            self._stream = self._container.add_stream(
+                "libx264",
+                rate=Fraction(fps).limit_denominator(100_000),
+                options={"crf": str(quality), "preset": "superfast", "bf": "0"},
+                time_base=TIME_BASE,
+            )
+            context = self._stream.codec_context
+            context.width, context.height = (side + side % 2 for side in size)
+            context.pix_fmt, context.gop_size = "yuv420p", max(round(2 * fps), 1)
+            context.colorspace, context.color_range = SMPTE_170M, ColorRange.MPEG
+            context.thread_type = "FRAME"
+            self._track = SoundTrack(self._container) if sound else None
+            self._container.start_encoding()
+
+    def write(self, image: Image, time: float | None = None) -> None:
+        """Queue a uint8 BGR or grey image, which the caller must not change afterwards.
+
+        Args:
+            time: Seconds on any clock; the file starts at the first frame's time.
+        """
+        if image.shape[1::-1] != tuple(self.size) or image.dtype != np.uint8:
+            raise ValueError(f"expected uint8 of size {self.size}: {image.dtype} {image.shape}")
+        if time is None:
+            stamp = 0 if self._stamp < 0 else self._stamp + self._length
+        else:
+            self._origin = time if self._origin is None else self._origin
+            stamp = round((time - self._origin) * TIME_BASE.denominator)
+        self._stamp = max(stamp, self._stamp + 1)
+        self._queue(self._thread.submit(self._encode, image, self._stamp))
+
+    def write_sound(self, sound: Sound) -> None:
+        """Queue sound, timed from the start of the file."""
+        if self._track is not None:
+            self._queue(self._thread.submit(self._track.write, sound))
+
+    def _queue(self, job: Future[None]) -> None:
+        self._queued.append(job)
+        if len(self._queued) > queue_depth(self.size) // 2:
+            with self._discarding_on_error():
+                self._queued.popleft().result()
+
+    def _finish(self) -> None:
+        while self._queued:
+            self._queued.popleft().result()
+        self._mux(None)
+        if self._track is not None:
+            self._track.finish()
+
+    @property
+    def _length(self) -> int:
+        return round(TIME_BASE.denominator / self.fps)
+
+    def _encode(self, image: Image, stamp: int) -> None:
+        height, width = image.shape[:2]
+        if width % 2 or height % 2:
+            padding = [(0, height % 2), (0, width % 2), (0, 0)]
+            image = np.pad(image, padding[: image.ndim], "edge")
+        form = "gray" if image.ndim == 2 else "bgr24" if image.shape[2] == 3 else "bgra"
+        frame = reformat(
+            VideoFrame.from_numpy_buffer(np.ascontiguousarray(image), form),
+            "encode",
+            format="yuv420p",
+            dst_colorspace=Colorspace.ITU601,
+            src_color_range=ColorRange.JPEG,
+            dst_color_range=ColorRange.MPEG,
+        )
+        frame.pts, frame.time_base = stamp, TIME_BASE
+        self._mux(frame)
+
+    def _mux(self, frame: VideoFrame | None) -> None:
+        for packet in self._stream.encode(frame):
+            packet.duration = self._length
+            self._container.mux(packet)

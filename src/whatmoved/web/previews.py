@@ -1,0 +1,41 @@
+"""Pictures, masks and objects in the form that the page draws."""
+
+from base64 import b64encode
+from typing import Any
+
+import cv2
+
+from whatmoved.intake import Intake
+from whatmoved.records.moment import Moment
+from whatmoved.records.picture import ArrayPicture, Image, Picture
+from whatmoved.render.drawing import drawable, narrowed
+from whatmoved.results.files import encode_image
+
+Json = dict[str, Any]
+
+WIDTH = 960
+
+
+def jpeg(picture: Picture, width: int = WIDTH) -> bytes:
+    return encode_image(drawable(picture, Intake(), width=width), ".jpg")
+
+
+def glimpse(moment: Moment, *, mask: bool, background: Image | None = None) -> Json:
+    """One analysed frame, with its pictures as data URLs."""
+    record = {
+        "time": moment.time,
+        "size": moment.picture.size,
+        "picture": _url("jpeg", jpeg(moment.picture)),
+        "objects": [{"id": found.id, "box": found.box} for found in moment.objects],
+    }
+    if mask:
+        # White where something moved and clear elsewhere, so that the page can tint it.
+        layer = cv2.merge([narrowed(moment.analysis_mask, WIDTH)] * 4)
+        record["mask"] = _url("png", encode_image(layer, ".png"))
+    if background is not None:
+        record["background"] = _url("jpeg", jpeg(ArrayPicture(background)))
+    return record
+
+
+def _url(kind: str, content: bytes) -> str:
+    return f"data:image/{kind};base64,{b64encode(content).decode()}"

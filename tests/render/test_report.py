@@ -1,0 +1,92 @@
+import shutil
+from contextlib import contextmanager
+from dataclasses import replace
+
+import cv2
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import whatmoved as wm
+from tests.support.programs import require
+from whatmoved.render.report.page import write_report
+
+NAME = "</script><b id=bold>Tür</b> &amp; <!--data--> /*script*/"
+
+
+@pytest.fixture(scope="module")
+def result(street, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("report")
+    video = shutil.copy(street, folder / "a #1 100%.mp4")
+    options = {"report": True, "clips": True, "started_at": "2025-03-31 22:00:00+02:00"}
+    return wm.scan(video, lines={NAME: (80, 0, 80, 120)}, output=folder / "out", **options)
+
+
+@pytest.fixture(scope="module")
+def opened():
+    """Opens a report in a real browser, and checks that it loads nothing and logs no error."""
+    chromium = require("chromium")
+
+    @contextmanager
+    def open_report(path):
+        page, troubles = browser.new_page(timezone_id="Asia/Tokyo"), []
+        page.on("pageerror", lambda error: troubles.append(error))
+        page.on("console", lambda message: troubles.append(message.text))
+        page.on("request", lambda ask: ask.is_navigation_request() or troubles.append(ask.url))
+        page.goto(path.as_uri())
+        yield page
+        page.close()
+        assert troubles == []
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        yield open_report
+
+
+def test_maps_light_up_where_the_square_passed(result):
+    for name in ("heat.jpg", "paths.jpg"):
+        rows = cv2.imread(str(result.folder / name))[:, 150:400].max(axis=2).mean(axis=1)
+        assert 60 <= rows.argmax() * 120 / len(rows) <= 84
+        assert rows.max() > 1.5 * rows[len(rows) // 4]
+
+
+def test_one_input(result, opened):
+    with opened(result.folder / "report.html") as page:
+        expect(page.locator("h1")).to_have_text("a #1 100%.mp4")
+        expect(page.get_by_role("heading", name=f"Crossings of {NAME}")).to_be_visible()
+        assert page.locator("#bold").count() == 0
+        expect(page.locator(".card b")).to_have_text(["2025-03-31 22:00:01", "2025-03-31 22:00:04"])
+        page.wait_for_load_state()
+        assert page.evaluate("[...document.images].map(i => i.naturalWidth)") == [
+            160,
+            160,
+            960,
+            960,
+        ]
+
+        timeline = page.locator(".timeline")
+        timeline.click(position={"x": timeline.bounding_box()["width"] * 0.75, "y": 20})
+        expect(page.locator(".card b")).to_have_text(["2025-03-31 22:00:04"])
+        page.get_by_role("button", name="×").click()
+
+        page.locator(".card").first.click()
+        page.keyboard.press("ArrowRight")
+        expect(page.locator("dialog h2")).to_contain_text("Event 2")
+        link = page.get_by_role("link", name="Play the clip").evaluate("link => link.href")
+        assert link == (result.folder / result.clips[1].file).as_uri()
+
+
+def test_a_batch_with_thousands_of_events(result, opened, tmp_path):
+    events = [
+        replace(result.events[0], start=9.0 * i, end=9.0 * i + 1 + i / 1000) for i in range(3000)
+    ]
+    busy = replace(result, source="busy.mp4", events=events, end=27000.0)
+    write_report([result, busy], tmp_path / "all.html", failures=[("b.mp4", f"b.mp4: {NAME}")])
+    with opened(tmp_path / "all.html") as page:
+        expect(page.locator(".alert")).to_contain_text(NAME)
+        expect(page.get_by_text("1 to 48 of 3,002")).to_be_visible()
+        page.get_by_role("link", name="busy.mp4").click()
+        page.get_by_role("button", name="Next").click()
+        expect(page.get_by_text("49 to 96 of 3,000")).to_be_visible()
+        page.get_by_label("Order").select_option("Longest first")
+        expect(page.locator(".card b").first).to_have_text("2025-04-01 05:29:51")
+        assert page.locator("main *").count() < 1000
