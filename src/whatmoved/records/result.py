@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from whatmoved.records.activity import Counts, Crossing, Event, Track, ZoneTotals, ZoneVisit
 from whatmoved.records.picture import Size
+from whatmoved.records.spans import merge_spans
 
 if TYPE_CHECKING:
     from whatmoved.settings import Settings
@@ -69,18 +70,8 @@ class ScanResult:
     @property
     def active_time(self) -> float:
         """The seconds inside at least one event."""
-        return sum(end - start for start, end in self.active_spans())
-
-    def active_spans(self, *, before: float = 0.0, after: float = 0.0) -> list[tuple[float, float]]:
-        """The events' spans in order, padded, and merged where they overlap."""
-        spans: list[tuple[float, float]] = []
-        for event in sorted(self.events, key=lambda event: event.start):
-            start, end = max(event.start - before, 0.0), event.end + after
-            if spans and start <= spans[-1][1]:
-                start, earlier_end = spans.pop()
-                end = max(end, earlier_end)
-            spans.append((start, end))
-        return spans
+        spans = merge_spans((event.start, event.end) for event in self.events)
+        return sum(end - start for start, end in spans)
 
     def sort(self) -> None:
         """Put each list in the order in which its items began; a scan finds them as they end."""

@@ -9,6 +9,7 @@ import numpy as np
 
 from whatmoved.errors import InputError, OutputError
 from whatmoved.records.picture import Frame, Image
+from whatmoved.records.spans import Span, merge_spans
 from whatmoved.video.audio import SOUND_LAG, Sound, sound_stream
 from whatmoved.video.read.file import VideoFile
 from whatmoved.video.read.gaps import clock
@@ -16,7 +17,6 @@ from whatmoved.video.source import Recording
 from whatmoved.video.write.remux import MKV_VIDEO, MP4_VIDEO, Remuxer
 from whatmoved.video.write.writer import VideoWriter
 
-Span = tuple[float, float]
 Draw = Callable[[Frame], Image]
 
 
@@ -83,7 +83,7 @@ def encode_clip(
     shown: list[Span] = []
     with VideoWriter(path, source.size, fps=source.fps, sound=source.has_sound) as writer:
         # The frame that is on screen at a span's start belongs to it.
-        for wanted in _merged(
+        for wanted in merge_spans(
             (max(start - 0.99 * step, 0), end + step / 2) for start, end in spans
         ):
             if span := _encode_span(source, wanted, writer, length, draw or _plain):
@@ -145,16 +145,6 @@ def _is_browser_h264(file: Recording | None) -> bool:
 def _check_target(source: Recording, path: Path) -> None:
     if path.exists() and any(path.samefile(each) for each in source.paths):
         raise OutputError(f"cannot write {path}: it is the input")
-
-
-def _merged(spans: Iterable[Span]) -> list[Span]:
-    merged: list[Span] = []
-    for start, end in sorted(spans):
-        if merged and start <= merged[-1][1]:
-            merged[-1] = merged[-1][0], max(end, merged[-1][1])
-        else:
-            merged.append((start, end))
-    return merged
 
 
 def _plain(frame: Frame) -> Image:
