@@ -96,8 +96,10 @@ def test_an_event_and_its_track_carry_across_joined_files(tmp_path):
     for part in range(3):
         write_video(tmp_path / f"part{part + 9}.mp4", frames[75 * part :][:75])
     (tmp_path / "part12.mp4").touch()
-    settings = Settings(join=True, lines=["gate=80,0,80,120"])
+    settings = Settings(join=True, lines=["gate=80,0,80,120"], output=tmp_path / "out")
     result, failure = scan_batch([tmp_path], settings)
     assert [(round(event.start), round(event.end)) for event in result.events] == [(2, 7)]
     assert (result.frames, result.track_count, result.counts["gate"]["forward"]) == (225, 1, 1)
     assert isinstance(failure, Failure) and "part12.mp4: the file is empty" in failure.message
+    assert failure.source == str(tmp_path / "part12.mp4")
+    assert list(scan_batch([tmp_path], settings))[1:] == [failure]  # Resumed.

@@ -6,25 +6,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from whatmoved.batch.inputs import Input
 from whatmoved.errors import InputError, WhatmovedError
 from whatmoved.pipeline.job import scan_source
-from whatmoved.records.result import ScanResult
+from whatmoved.records.result import Failure, ScanResult
 from whatmoved.results.loading import load_result
 from whatmoved.settings import Settings
-from whatmoved.video.read.joined import LEFT_OUT
 
 NO_BEARING_ON_RESULTS = {"jobs", "scheduler", "resume", "output", "cameras", "mqtt", "webhook"}
-
-
-class Failure(NamedTuple):
-    """An input that could not be scanned. The message names it and the cause."""
-
-    source: str
-    message: str
-
 
 Outcome = ScanResult | Failure
 
@@ -76,7 +66,7 @@ class Job:
         except WhatmovedError as error:
             return self.failure(error)
         result.source = str(self.input.path)
-        return _with_failures(result)
+        return [result, *result.left_out]
 
     def run(
         self, progress: Callable[[float], None], cancel: Callable[[], bool] | None = None
@@ -96,16 +86,11 @@ class Job:
                 keep=False,
                 fingerprint=self.fingerprint,
             )
-        return _with_failures(result)
+        return [result, *result.left_out]
 
     def failure(self, cause: object) -> list[Outcome]:
         name, message = str(self.input.path), str(cause)
         return [Failure(name, message if message.startswith(name) else f"{name}: {message}")]
-
-
-def _with_failures(result: ScanResult) -> list[Outcome]:
-    causes = (each.removeprefix(LEFT_OUT) for each in result.warnings if each.startswith(LEFT_OUT))
-    return [result, *(Failure(cause.rpartition(": ")[0], cause) for cause in causes)]
 
 
 def _stamp(file: Path) -> tuple[str, int, int]:

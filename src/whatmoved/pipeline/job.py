@@ -12,7 +12,7 @@ from whatmoved.pipeline.collector import Collector
 from whatmoved.pipeline.loop import Analysis
 from whatmoved.pipeline.sink import Sink
 from whatmoved.records.activity import IntervalCount
-from whatmoved.records.result import ScanResult
+from whatmoved.records.result import Failure, ScanResult
 from whatmoved.render.frames import AnnotatedVideo, Masks
 from whatmoved.render.overlay import Overlay
 from whatmoved.render.report.maps import Maps
@@ -65,14 +65,14 @@ def scan_source(
     result.fingerprint = fingerprint
     analysis = Analysis(source, settings, [Collector(result, keep=keep), *sinks])
     if folder is None:
-        _run(analysis, result, progress, cancel)
+        _run(source, analysis, result, progress, cancel)
         return result
     if settings.background and would_replace(folder, settings.background.expanduser()):
         raise SettingsError(f"the results would replace {settings.background}: copy it elsewhere")
     with drafting(folder, source.path) as draft:
         with ExitStack() as stack:
             analysis.sinks += _writers(analysis, result, draft, stack)
-            _run(analysis, result, progress, cancel)
+            _run(source, analysis, result, progress, cancel)
         _cut(source, result, draft, cancel)
         _sum_up(result, draft)
         if result.complete:
@@ -82,9 +82,13 @@ def scan_source(
 
 
 def _run(
-    analysis: Analysis, result: ScanResult, progress: Progress | None, cancel: Cancel | None
+    source: Recording,
+    analysis: Analysis,
+    result: ScanResult,
+    progress: Progress | None,
+    cancel: Cancel | None,
 ) -> None:
-    source, settings = analysis.source, analysis.settings
+    settings = analysis.settings
     ends = [end for end in (settings.end, source.duration) if end is not None]
     total = max(min(ends) - settings.start, 0.0) if ends else None
     for _ in analysis:
@@ -99,7 +103,8 @@ def _run(
         raise InputError(f"{source.name}: no frames from {timecode(settings.start)}{length}")
     analysis.finish()
     result.counts, result.zones = analysis.activity.counts, analysis.activity.zone_totals
-    result.warnings[:0] = source.warnings
+    result.warnings[:0] = analysis.source.warnings
+    result.left_out = [Failure(str(path), cause) for path, cause in source.left_out.items()]
 
 
 def _writers(

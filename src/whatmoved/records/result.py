@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from whatmoved.records.activity import Counts, Crossing, Event, Track, ZoneTotals, ZoneVisit
 from whatmoved.records.picture import Size
@@ -11,6 +11,13 @@ from whatmoved.records.spans import merge_spans
 
 if TYPE_CHECKING:
     from whatmoved.settings import Settings
+
+
+class Failure(NamedTuple):
+    """An input that could not be scanned. The message names it and the cause."""
+
+    source: str
+    message: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +43,7 @@ class ScanResult:
         zones: Each zone's visits, entries, exits and dwell time.
         track_count: How many tracks there were, even if `tracks` was not kept.
         warnings: Gaps in the input, and changes of the whole scene.
+        left_out: The files of a joined recording that could not be read.
         complete: False if the scan was cancelled; the result then covers up to `end`.
         folder: Where the results were written, if anywhere.
         fingerprint: Tells a later run whether these results are still current.
@@ -58,6 +66,7 @@ class ScanResult:
     zones: dict[str, ZoneTotals] = field(default_factory=dict)
     track_count: int = 0
     warnings: list[str] = field(default_factory=list)
+    left_out: list[Failure] = field(default_factory=list, repr=False)
     complete: bool = True
     folder: Path | None = None
     fingerprint: str = field(default="", repr=False)

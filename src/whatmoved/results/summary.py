@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from whatmoved.records.activity import Event, ZoneTotals
-from whatmoved.records.result import Clip, ScanResult
+from whatmoved.records.result import Clip, Failure, ScanResult
 from whatmoved.results.rows import Row, from_row, rounded, to_row
 from whatmoved.settings import Settings
 from whatmoved.settings.activity import ActivitySettings
@@ -30,6 +30,7 @@ def summarise(result: ScanResult) -> Row:
             "events": [to_row(event, result.started_at) for event in result.events],
             "counts": result.counts,
             "warnings": result.warnings,
+            "left_out": [failure._asdict() for failure in result.left_out],
             "zones": {name: rounded(totals) for name, totals in result.zones.items()},
             "track_count": result.track_count,
             "clips": [rounded(clip) for clip in result.clips],
@@ -63,5 +64,6 @@ def from_stored(stored: Row, folder: Path) -> ScanResult:
         events=[from_row(Event, row) for row in stored["events"]],
         clips=[Clip(**row) for row in stored["clips"]],
         zones={name: ZoneTotals(**row) for name, row in stored["zones"].items()},
+        left_out=[Failure(**row) for row in stored.get("left_out", ())],
         folder=folder,
     )

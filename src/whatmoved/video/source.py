@@ -71,6 +71,7 @@ class Recording(ABC):
         self.paths = [path]
         self.name = str(path)
         self.warnings: list[str] = []
+        self.left_out: dict[Path, str] = {}  # Joined files that cannot be read, and why.
         self._readers: WeakSet[Generator[Frame, None, None]] = WeakSet()
 
     @abstractmethod

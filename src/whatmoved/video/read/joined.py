@@ -15,9 +15,6 @@ from whatmoved.video.pictures import DecodedPicture
 from whatmoved.video.read.gaps import clock
 from whatmoved.video.source import LOOK_AHEAD, Recording
 
-LEFT_OUT = "left out "
-"""Starts the warning about a file that cannot be read."""
-
 MIN_PAUSE = 2.5
 """Seconds. Start times are whole seconds, so a shorter pause between two files is not believed."""
 
@@ -51,9 +48,7 @@ class JoinedRecording(Recording):
         self._opening = Lock()
         part = self._part(0)
         if part is None:
-            raise InputError(
-                f"{name}: no file can be read; {self.warnings[0].removeprefix(LEFT_OUT)}"
-            )
+            raise InputError(f"{name}: no file can be read; {self.left_out[paths[0]]}")
         first = part.recording
         self.size, self.fps, self.pictures = first.size, first.fps, first.pictures
         self.started_at, self.has_sound = first.started_at, first.has_sound
@@ -87,7 +82,7 @@ class JoinedRecording(Recording):
                     yield Frame(self._fitted(frame.picture), time, index, frame.after_gap or jumped)
                     jumped = False
             except InputError as error:
-                self._leave_out(error)
+                self._leave_out(file.path, error)
             finally:
                 for warning in file.warnings:
                     self.warn(f"{file.path.name}, which starts at {clock(part.start)}: {warning}")
@@ -124,12 +119,13 @@ class JoinedRecording(Recording):
                     self._append(self._opener(path))
                     self._has_hole = False
                 except InputError as error:
-                    self._leave_out(error)
+                    self._leave_out(path, error)
                     self._has_hole = True
         return self._parts[number] if number < len(self._parts) else None
 
-    def _leave_out(self, error: InputError) -> None:
-        self.warnings.append(f"{LEFT_OUT}{error}")
+    def _leave_out(self, path: Path, error: InputError) -> None:
+        self.left_out[path] = str(error)
+        self.warnings.append(f"left out {error}")
 
     def _append(self, file: Recording) -> None:
         seconds, frames = file.measure()
