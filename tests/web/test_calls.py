@@ -184,7 +184,7 @@ def test_a_camera_is_counted_and_its_password_never_shown(passes, here):
         with serving(url, config=config) as site:
             seen = [site.ask("session"), site.ask("settings", "PUT", {"lines": [GATE]})]
             until(lambda: (counts := site.ask("live")["counts"]) and counts[0][1]["forward"])
-            until(lambda: "background" in site.ask("live?inside=true")["glimpse"])
+            until(lambda: "background" in site.ask("live?inside=true")["preview"])
             outside = {"lines": [GATE | {"start": [900, 0], "end": [900, 9]}]}
             seen.append(site.refusal("settings", "PUT", outside))
             on.clear()

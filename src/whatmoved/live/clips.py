@@ -11,7 +11,7 @@ from whatmoved.records.moment import Moment
 from whatmoved.results.rows import Row, rounded
 from whatmoved.settings import Settings
 from whatmoved.settings.times import clock_time
-from whatmoved.video.clips import Clip
+from whatmoved.video.clips import WrittenClip
 from whatmoved.video.stream import LiveStream
 from whatmoved.video.stream.clip import LiveClip
 
@@ -56,7 +56,7 @@ class ClipRecorder:
         started_at = self._stream.started_at
         assert started_at is not None
 
-        def on_done(clip: Clip) -> None:
+        def on_done(clip: WrittenClip) -> None:
             row = {"event": event.id, "zone": event.zone, "path": str(clip.path.absolute())}
             clocks = {
                 "start_clock": clock_time(started_at, clip.start),

@@ -14,9 +14,9 @@ from whatmoved.geometry import check_polygon_within
 from whatmoved.pipeline.sink import Sink
 from whatmoved.records.activity import Happening
 from whatmoved.records.moment import Moment
-from whatmoved.records.picture import Image, Size
+from whatmoved.records.picture import Frame, Image, Size
 from whatmoved.settings import Settings
-from whatmoved.video.source import Source
+from whatmoved.video.source import Recording, Source
 
 LOOK_AHEAD_PICTURES = 15
 _PICTURES_A_SECOND, _FEWEST_PICTURES = 2, 4
@@ -66,7 +66,7 @@ class Analysis:
         start, end = self.settings.start, self.settings.end
         if self._looks_ahead:
             prime_from(self.source, self.detector, start, end)
-        for frame in self._to_read().frames(start, end):
+        for frame in self._frames(start, end):
             if frame.after_gap:
                 self.detector.resume()
             moment = self.detector.update(frame.picture, frame.time, index=frame.index)
@@ -83,12 +83,12 @@ class Analysis:
             sink.finish(happenings)
         return happenings
 
-    def _to_read(self) -> Source:
-        if not self.settings.fast:
-            return self.source
+    def _frames(self, start: float, end: float | None) -> Iterable[Frame]:
+        if not (self.settings.fast and isinstance(self.source, Recording)):
+            return self.source.frames(start, end)
         from whatmoved.video.skim.source import skim
 
-        return skim(self.source, self.settings)
+        return skim(self.source, self.settings, start, end)
 
 
 def prime_from(

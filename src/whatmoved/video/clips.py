@@ -1,6 +1,6 @@
 """Cutting stretches of a recording into files of their own."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +10,7 @@ import numpy as np
 from whatmoved.errors import InputError, OutputError
 from whatmoved.records.picture import Frame, Image
 from whatmoved.records.spans import Span, merge_spans
-from whatmoved.video.audio import SOUND_LAG, Sound, sound_stream
+from whatmoved.video.audio import AUDIO_LAG, Audio, audio_stream
 from whatmoved.video.read.file import VideoFile
 from whatmoved.video.read.gaps import clock
 from whatmoved.video.source import Recording
@@ -20,7 +20,7 @@ from whatmoved.video.write.writer import VideoWriter
 Draw = Callable[[Frame], Image]
 
 
-class Clip(NamedTuple):
+class WrittenClip(NamedTuple):
     """A written clip, and the source times in seconds at which it really starts and ends."""
 
     path: Path
@@ -28,11 +28,11 @@ class Clip(NamedTuple):
     end: float
 
 
-def cut_clip(source: Recording, start: float, end: float, path: Path) -> Clip:
-    """Copy a span with its sound, from the keyframe before `start` to the frame at `end`.
+def cut_clip(source: Recording, start: float, end: float, path: Path) -> WrittenClip:
+    """Copy a span with its audio, from the keyframe before `start` to the frame at `end`.
 
     What cannot be copied is encoded: images, a span across two files, a codec such as GIF's, and
-    reordered frames without timestamps. `Clip.path` ends in `.mkv` if MP4 cannot hold the codec.
+    reordered frames without timestamps. The path ends in `.mkv` if MP4 cannot hold the codec.
     """
     _check_target(source, path)
     file, offset = source.locate(start, end)
@@ -43,17 +43,11 @@ def cut_clip(source: Recording, start: float, end: float, path: Path) -> Clip:
         except OutputError:  # Muxers refuse some damaged streams. A full disk fails again below.
             pass
         else:
-            return Clip(clip.path, clip.start + offset, clip.end + offset)
+            return WrittenClip(clip.path, clip.start + offset, clip.end + offset)
     return encode_clip(source, [(start, end)], path)
 
 
-def cut_clips(source: Recording, spans: Iterable[Span], paths: Iterable[Path]) -> Iterator[Clip]:
-    """`cut_clip` for each span."""
-    for (start, end), path in zip(spans, paths, strict=True):
-        yield cut_clip(source, start, end, path)
-
-
-def playable_clip(source: Recording, start: float, end: float, path: Path) -> Clip:
+def playable_clip(source: Recording, start: float, end: float, path: Path) -> WrittenClip:
     """A span as an MP4 that every browser plays: copied if it is such H.264, otherwise encoded."""
     if _is_browser_h264(source.locate(start, end)[0]):
         return cut_clip(source, start, end, path)
@@ -72,8 +66,8 @@ def plays_in_browser(source: Recording) -> bool:
 
 def encode_clip(
     source: Recording, spans: Iterable[Span], path: Path, draw: Draw | None = None
-) -> Clip:
-    """Encode spans one after another, with sound, as H.264. Overlapping spans are shown once.
+) -> WrittenClip:
+    """Encode spans one after another, with audio, as H.264. Overlapping spans are shown once.
 
     Args:
         draw: Gives the uint8 picture to show for a frame.
@@ -81,7 +75,7 @@ def encode_clip(
     _check_target(source, path)
     step, length = 1 / source.fps, 0.0
     shown: list[Span] = []
-    with VideoWriter(path, source.size, fps=source.fps, sound=source.has_sound) as writer:
+    with VideoWriter(path, source.size, fps=source.fps, audio=source.has_audio) as writer:
         # The frame that is on screen at a span's start belongs to it.
         for wanted in merge_spans(
             (max(start - 0.99 * step, 0), end + step / 2) for start, end in spans
@@ -91,7 +85,7 @@ def encode_clip(
                 length += span[1] - span[0]
         if not shown:
             raise InputError(f"{source.name}: no frames in the span for {path.name}")
-    return Clip(path, shown[0][0], shown[-1][1])
+    return WrittenClip(path, shown[0][0], shown[-1][1])
 
 
 def _encode_span(
@@ -99,24 +93,24 @@ def _encode_span(
 ) -> Span | None:
     """Write a span so that it starts `at` seconds into the clip, and say what it really covered."""
     first = last = None
-    with closing(source.sound(*span)) as sounds:
-        sound: Sound | None = next(sounds, None)
+    with closing(source.audio(*span)) as pieces:
+        audio: Audio | None = next(pieces, None)
         with closing(source.in_background(source.decode(*span))) as frames:
             for frame in frames:
                 first, last = frame.time if first is None else first, frame.time + 1 / source.fps
                 writer.write(draw(frame), at + frame.time - first)
-                while sound is not None and sound.time < last:
-                    writer.write_sound(sound.between(first, span[1]).later(at - first))
-                    sound = next(sounds, None)
+                while audio is not None and audio.time < last:
+                    writer.write_audio(audio.between(first, span[1]).later(at - first))
+                    audio = next(pieces, None)
     return None if first is None or last is None else (first, last)
 
 
-def _copy(file: VideoFile, start: float, end: float, path: Path) -> Clip:
+def _copy(file: VideoFile, start: float, end: float, path: Path) -> WrittenClip:
     with file.reader() as reader:
-        audio = sound_stream(reader.container)
+        audio = audio_stream(reader.container)
         with Remuxer(path, reader.stream, audio) as remuxer:
             complete = False
-            for packet in reader.read(file.stamp_of(start), audio=audio):
+            for packet in reader.read(file.pts_of(start), audio=audio):
                 if packet.stream_index != reader.stream.index:
                     if (packet.pts or 0) * float(packet.time_base) <= end + file.origin * file.tick:
                         remuxer.write(packet)
@@ -126,12 +120,14 @@ def _copy(file: VideoFile, start: float, end: float, path: Path) -> Clip:
                 complete = complete or (time > end and packet.dts is not None)
                 if not complete:
                     remuxer.write(packet)
-                elif audio is None or time > end + SOUND_LAG:
+                elif audio is None or time > end + AUDIO_LAG:
                     break
             zero = file.origin * file.tick
             if remuxer.start is not None and remuxer.start - zero > max(start, 0) + 1 / file.fps:
                 raise OutputError(f"no keyframe before {clock(start)}")
-    return Clip(remuxer.path, round((remuxer.start or 0) - zero, 6), round(remuxer.end - zero, 6))
+    return WrittenClip(
+        remuxer.path, round((remuxer.start or 0) - zero, 6), round(remuxer.end - zero, 6)
+    )
 
 
 def _is_browser_h264(file: Recording | None) -> bool:

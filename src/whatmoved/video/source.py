@@ -11,7 +11,7 @@ from weakref import WeakSet
 
 from whatmoved.errors import InputError
 from whatmoved.records.picture import Frame, Picture, Size
-from whatmoved.video.audio import Sound
+from whatmoved.video.audio import Audio
 from whatmoved.video.pictures import PictureMaker
 from whatmoved.video.threads import queue_depth, read_ahead
 
@@ -64,7 +64,7 @@ class Recording(ABC):
     duration: float | None = None
     frame_count: int | None = None
     started_at: datetime | None = None
-    has_sound = False
+    has_audio = False
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -82,8 +82,8 @@ class Recording(ABC):
     def sample(self, count: int, start: float = 0.0, end: float | None = None) -> list[Picture]:
         """See `Source.sample`."""
 
-    def sound(self, start: float, end: float) -> Generator[Sound, None, None]:
-        """The sound of a span, and perhaps a little around it."""
+    def audio(self, start: float, end: float) -> Generator[Audio, None, None]:
+        """The audio of a span, and perhaps a little around it."""
         yield from ()
 
     def measure(self) -> tuple[float, int]:

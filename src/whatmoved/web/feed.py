@@ -17,7 +17,7 @@ from whatmoved.settings import Settings
 from whatmoved.settings.detection import DetectionSettings
 from whatmoved.video.stream import LiveStream, Notice
 from whatmoved.web.failures import explain
-from whatmoved.web.previews import Json, glimpse
+from whatmoved.web.previews import Json, preview
 
 LOG_LENGTH = 50
 
@@ -70,7 +70,7 @@ class Feed:
             facts = {"serial": self._serial, "problem": self._problem, **self._totals}
         if is_new and moment:
             background = self._background if inside else None
-            facts["glimpse"] = glimpse(moment, mask=inside, background=background)
+            facts["preview"] = preview(moment, mask=inside, background=background)
         return facts | {"since": self._since, "log": log}
 
     def _work(self) -> None:

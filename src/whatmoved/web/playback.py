@@ -4,7 +4,7 @@ from pathlib import Path
 
 from whatmoved.errors import InputError
 from whatmoved.video import Recording
-from whatmoved.video.clips import Clip, encode_clip, playable_clip, plays_in_browser
+from whatmoved.video.clips import WrittenClip, encode_clip, playable_clip, plays_in_browser
 from whatmoved.web.previews import Json
 from whatmoved.web.served_files import Shelf
 
@@ -37,8 +37,8 @@ class Playback:
             self._made[key] = path, {"url": self._shelf.offer(path), **facts}
         return self._made[key][1]
 
-    def _cut(self, source: Recording, time: float, encode: bool) -> Clip:
-        def cut(start: float) -> Clip:
+    def _cut(self, source: Recording, time: float, encode: bool) -> WrittenClip:
+        def cut(start: float) -> WrittenClip:
             path = self._shelf.new_path(".mp4")
             if encode:
                 return encode_clip(source, [(start, start + PIECE)], path)

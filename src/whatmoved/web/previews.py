@@ -20,7 +20,7 @@ def jpeg(picture: Picture, width: int = WIDTH) -> bytes:
     return encode_image(drawable(picture, Intake(), width=width), ".jpg")
 
 
-def glimpse(moment: Moment, *, mask: bool, background: Image | None = None) -> Json:
+def preview(moment: Moment, *, mask: bool, background: Image | None = None) -> Json:
     """One analysed frame, with its pictures as data URLs."""
     record = {
         "time": moment.time,

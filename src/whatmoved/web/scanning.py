@@ -21,7 +21,7 @@ from whatmoved.web.editing import editable
 from whatmoved.web.entries import Entry
 from whatmoved.web.failures import explain
 from whatmoved.web.findings import Findings
-from whatmoved.web.previews import Json, glimpse
+from whatmoved.web.previews import Json, preview
 from whatmoved.web.reviewing import card, totals, warnings_of
 
 _NO_EXTRAS = dict.fromkeys(("video", "masks", "clips", "overlay", "digest"), False)
@@ -83,7 +83,7 @@ class Scanner:
         results, moment = list(run.results.values()), run.moment
         return facts | {
             "events": run.events[after if serial == run.serial else 0 :],
-            "glimpse": moment and glimpse(moment, mask=False),
+            "preview": moment and preview(moment, mask=False),
             "problems": list(run.problems),
             "settings": editable(run.settings),
             "scanned": sum(result.duration for result in results),

@@ -9,7 +9,7 @@ from whatmoved.pipeline.loop import Analysis
 from whatmoved.settings import Settings
 from whatmoved.settings.times import timecode
 from whatmoved.video import Recording
-from whatmoved.web.previews import Json, glimpse
+from whatmoved.web.previews import Json, preview
 
 MAX_LENGTH = 60.0
 SHOWN_A_SECOND = 10
@@ -23,7 +23,7 @@ PUBLISHED_WARM_UP = 4.0
 def analyse(
     source: Recording, settings: Settings, start: float, length: float
 ) -> Generator[Json, None, None]:
-    """Glimpses of a stretch. Every frame is analysed, as in a scan, and some are shown."""
+    """Previews of a stretch. Every frame is analysed, as in a scan, and some are shown."""
     first = max(start - (WARM_UP if settings.method == "auto" else PUBLISHED_WARM_UP), 0)
     # The end stays open: looking ahead within a few seconds would learn slow objects as background.
     analysis = Analysis(
@@ -39,6 +39,6 @@ def analyse(
             shown, background = moment.time, None
             if shown >= learned + 1:
                 learned, background = shown, analysis.detector.background
-            yield glimpse(moment, mask=True, background=background)
+            yield preview(moment, mask=True, background=background)
     if shown == -inf:
         raise InputError(f"{source.name}: no frames from {timecode(start)}")

@@ -265,5 +265,5 @@ def test_a_file_without_an_index_is_read_again_from_a_remembered_keyframe(tmp_pa
     again = [(each.time, each.index, square_x(each.picture)) for each in source.frames(34.99)]
     assert again == whole[875:] and source.warnings == []
     with source.reader() as reader:
-        next(reader.read(source.stamp_of(35)))
+        next(reader.read(source.pts_of(35)))
         assert reader.skipped in range(825, 876)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from tests.support.videos import scene, square_x, write_video
+from whatmoved.settings import Settings
 from whatmoved.video import open_source
 from whatmoved.video.clips import cut_clip
 from whatmoved.video.read.joined import JoinedRecording
@@ -18,10 +19,10 @@ def joined(folder, names, **options):
     return JoinedRecording(folder, paths, open_source)
 
 
-@pytest.mark.parametrize("read", [lambda source: source, skim], ids=["whole", "fast"])
-def test_times_and_numbers_run_on_across_any_formats(tmp_path, read):
+@pytest.mark.parametrize("fast", [False, True])
+def test_times_and_numbers_run_on_across_any_formats(tmp_path, fast):
     source = joined(tmp_path, ["1.mkv", "2.h264", "3.ts"])
-    frames = list(read(source).frames())
+    frames = list(skim(source, Settings()) if fast else source.frames())
     assert [frame.time for frame in frames] == pytest.approx(np.arange(150) / 25)
     assert [frame.index for frame in frames] == list(range(150))
     assert [square_x(frame.picture) for frame in frames] == pytest.approx(TRUE_X, abs=1)
@@ -59,7 +60,7 @@ def test_a_bad_file_is_left_out_and_another_size_is_fitted(tmp_path):
 def test_clips_are_cut_within_and_across_files(tmp_path, span):
     clip = cut_clip(joined(tmp_path, ["1.mp4", "2.mp4"], audio="aac"), *span, tmp_path / "clip.mp4")
     written = open_source(clip.path)
-    assert written.has_sound and clip.start <= span[0] and clip.end >= span[1]
+    assert written.has_audio and clip.start <= span[0] and clip.end >= span[1]
     for time in span:
         shown = written.frame_at(time - clip.start).picture
         assert square_x(shown) == pytest.approx(TRUE_X[round(time * 25)], abs=1)

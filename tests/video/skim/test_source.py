@@ -10,6 +10,7 @@ from tests.support.videos import (
     write_images,
     write_video,
 )
+from whatmoved.settings import Settings
 from whatmoved.video import open_source
 from whatmoved.video.skim.source import skim
 
@@ -19,8 +20,8 @@ SECONDS = 80
 
 
 def skimmed(path, **span):
-    with skim(open_source(path)) as source:
-        return list(source.frames(**span)), source.warnings
+    with open_source(path) as source:
+        return list(skim(source, Settings(), **span)), source.warnings
 
 
 def assert_close_only_around(frames, events, fps=25, share=0.4):
@@ -95,8 +96,8 @@ def test_a_burned_in_clock_is_learned(tmp_path):
 
 def test_images_are_skimmed(tmp_path):
     folder = write_images(tmp_path, scene(SECONDS, moving=EVENTS, size=SIZE, fps=10), "{}.bmp")
-    with skim(open_source(folder, fps=10)) as source:
-        assert_close_only_around(list(source.frames()), EVENTS, fps=10)
+    with open_source(folder, fps=10) as source:
+        assert_close_only_around(list(skim(source, Settings())), EVENTS, fps=10)
 
 
 def test_a_span_is_kept_to(tmp_path, footage):

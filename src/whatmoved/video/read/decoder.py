@@ -1,4 +1,4 @@
-"""Packets to frames in the order shown, each with its timestamp and a word on damage."""
+"""Packets to frames in the order shown, each with its pts and a flag for damage."""
 
 from bisect import bisect_left, bisect_right, insort
 from collections.abc import Iterable, Iterator
@@ -22,7 +22,7 @@ class Decoded(NamedTuple):
     """A frame, its timestamp, and how many packets just before it gave no frame."""
 
     frame: VideoFrame
-    stamp: int
+    pts: int
     damaged: bool
     missing: int
 
@@ -50,6 +50,8 @@ class Decoder:
             if context.name == "hevc":  # It conceals nothing, and hides its errors unless asked.
                 context.options["err_detect"] = "explode"
         self.context = context
+        # HEVC counts picture order across keyframes, so leaving frames out calls for a flush.
+        self.needs_flush = context.name == "hevc"
         self.in_decode_order = in_decode_order
         self.unplaced_errors = False
 
@@ -71,8 +73,8 @@ class Decoder:
                 self.unplaced_errors, since_error = True, 0
                 continue
             for frame in frames:
-                stamp, missing = self._place(frame, pending, packet)
-                spoiled = bisect_right(corrupt, stamp)
+                pts, missing = self._place(frame, pending, packet)
+                spoiled = bisect_right(corrupt, pts)
                 del corrupt[:spoiled]
                 damaged = (
                     self.unplaced_errors
@@ -83,7 +85,7 @@ class Decoder:
                     or (missing > 0 and since_error < REORDER_DEPTH)
                 )
                 self.unplaced_errors, since_error = False, since_error + 1
-                yield Decoded(frame, stamp, damaged, missing)
+                yield Decoded(frame, pts, damaged, missing)
         # A few packets give no frame by design, such as second fields.
         self.unplaced_errors |= len(pending) > 2
         self.context.flush_buffers()
@@ -99,7 +101,7 @@ class Decoder:
             own = pending[missing] if pending else own or 0
         elif latest and latest.pts in pending and (own - latest.pts) * float(latest.time_base) > 1:
             pending[:] = [each for each in pending if each != own]
-            return pending[0], 0  # Shown before a packet that is due much earlier: a wild value.
+            return pending[0], 0  # Its pts is far ahead of the packet just fed: an outlier.
         else:
             missing = bisect_left(pending, own)
         del pending[: missing + (own in pending[missing : missing + 1])]
@@ -107,7 +109,7 @@ class Decoder:
 
 
 def _without_false_alarms(packets: Iterable[Packet]) -> Iterator[Packet]:
-    """Where two transport streams were laid end to end, sound packets are flagged as corrupt."""
+    """Where two transport streams were laid end to end, intact packets are flagged as corrupt."""
     packets = iter(packets)
     for packet in packets:
         if not packet.is_corrupt:

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from whatmoved.errors import InputError
 from whatmoved.records.picture import MAX_PIXELS, Frame, Picture
-from whatmoved.video.audio import SOUND_LAG, Sound, SoundDecoder, sound_stream
+from whatmoved.video.audio import AUDIO_LAG, Audio, AudioDecoder, audio_stream
 from whatmoved.video.pictures import PictureMaker, layout
 from whatmoved.video.read import header
 from whatmoved.video.read.container import check_size, open_video
 from whatmoved.video.read.decoder import Decoder
-from whatmoved.video.read.gaps import MIN_PAUSE, GapKeeper, clock
-from whatmoved.video.read.packets import Landmark, PacketReader
-from whatmoved.video.read.sampling import sample_frames
+from whatmoved.video.read.gaps import MIN_PAUSE, GapFilter, clock
+from whatmoved.video.read.packets import PacketReader, SeekPoint
+from whatmoved.video.read.sampling import MAX_BYTES, sample_frames
 from whatmoved.video.read.timestamps import Packet, is_raw
 from whatmoved.video.source import LOOK_AHEAD, Recording
 
@@ -37,16 +37,14 @@ class VideoFile(Recording):
 
     def __init__(self, path: Path, *, fps: float | None = None) -> None:
         super().__init__(path)
-        self._landmarks: list[Landmark] = []
+        self._seek_points: list[SeekPoint] = []
         with open_video(path) as (container, stream):
             self.fps = header.frame_rate(container, stream, fps)
             self.tick = float(stream.time_base)
             self.codec = stream.codec_context.codec.canonical_name
-            # HEVC numbers frames across keyframes, and is misled if frames are left out.
-            self.needs_flush = self.codec == "hevc"
             self.bytes = container.size or 0
             self.format = container.format.name
-            self.has_sound = sound_stream(container) is not None
+            self.has_audio = audio_stream(container) is not None
             self._probe(PacketReader(container, stream, self.fps, self.warn, []))
             self._promised = header.promised_length(container, stream)
             self._stated = header.duration(container, stream)
@@ -58,12 +56,12 @@ class VideoFile(Recording):
 
     def _probe(self, reader: PacketReader) -> None:
         """Only a decoded frame tells the true size, the rotation and where time starts."""
-        stamps: list[int] = []
+        opening_pts: list[int] = []
 
         def noted(packets: Iterable[Packet]) -> Iterator[Packet]:
             for packet in packets:
-                if not stamps and not packet.is_discard:
-                    stamps.append(packet.pts)
+                if not opening_pts and not packet.is_discard:
+                    opening_pts.append(packet.pts)
                 yield packet
 
         first = next(self.decoder(reader, threads=1).decode(noted(reader.read())), None)
@@ -77,8 +75,8 @@ class VideoFile(Recording):
         self.size = self.pictures.size
         self.layout = layout(first.frame)
         self.can_copy = not (reader.in_decode_order and reader.stream.codec_context.has_b_frames)
-        starts_late = stamps and (first.stamp - stamps[0]) * self.tick > MIN_PAUSE
-        self.origin = stamps[0] if starts_late else first.stamp
+        starts_late = opening_pts and (first.pts - opening_pts[0]) * self.tick > MIN_PAUSE
+        self.origin = opening_pts[0] if starts_late else first.pts
         self._unshown = 0 if starts_late else first.missing
 
     def _estimate_duration(self) -> float:
@@ -91,17 +89,17 @@ class VideoFile(Recording):
                     return self.time_of(latest) * self.bytes / (reader.furthest or self.bytes)
             return self.time_of(latest) + 1 / self.fps
 
-    def time_of(self, stamp: int) -> float:
-        return round((stamp - self.origin) * self.tick, 9)
+    def time_of(self, pts: int) -> float:
+        return round((pts - self.origin) * self.tick, 9)
 
-    def stamp_of(self, time: float) -> int | None:
+    def pts_of(self, time: float) -> int | None:
         """What `PacketReader.read` takes to start at `time`."""
         return self.origin + int((min(time, 1e9) + SLACK) / self.tick) if time > 0 else None
 
     @contextmanager
     def reader(self) -> Iterator[PacketReader]:
         with open_video(self.path) as (container, stream):
-            yield PacketReader(container, stream, self.fps, self.warn, self._landmarks)
+            yield PacketReader(container, stream, self.fps, self.warn, self._seek_points)
 
     @staticmethod
     def decoder(reader: PacketReader, *, threads: int = 0) -> Decoder:
@@ -119,15 +117,15 @@ class VideoFile(Recording):
                     yield frame
             else:
                 self._check_ending(reader, time)
-            for stamp in reader.clock.jumps:
-                self.warn(f"the clock jumps at {clock(self.time_of(stamp))}; times carry on")
+            for pts in reader.clock.jumps:
+                self.warn(f"the clock jumps at {clock(self.time_of(pts))}; times carry on")
 
     def _frames(self, reader: PacketReader, start: float) -> Iterator[Frame]:
         decoder = self.decoder(reader)
-        gaps = GapKeeper(self.fps, self.warn, since=None if start > 0 else 0.0)
+        gaps = GapFilter(self.fps, self.warn, since=None if start > 0 else 0.0)
         current, previous, index = self.layout, -inf, None
-        for frame, stamp, damaged, missing in decoder.decode(reader.read(self.stamp_of(start))):
-            time = self.time_of(stamp)
+        for frame, pts, damaged, missing in decoder.decode(reader.read(self.pts_of(start))):
+            time = self.time_of(pts)
             time = previous = max(time if time > previous else previous + 0.25 / self.fps, 0.0)
             if index is None:
                 counted = (reader.skipped or 0) + missing - self._unshown
@@ -164,7 +162,7 @@ class VideoFile(Recording):
 
     def measure(self) -> tuple[float, int]:
         with self.reader() as reader:
-            near_end = None if reader.may_jump else self.stamp_of((self.duration or 0) - 1)
+            near_end = None if reader.may_jump else self.pts_of((self.duration or 0) - 1)
             latest: list[int] = []
             count = 0
             for packet in filter(reader.is_frame, reader.read(near_end)):
@@ -174,24 +172,31 @@ class VideoFile(Recording):
             known = reader.skipped
             return seconds, round(seconds * self.fps) if known is None else known + count
 
-    def sound(self, start: float, end: float) -> Generator[Sound, None, None]:
-        if not self.has_sound:
+    def audio(self, start: float, end: float) -> Generator[Audio, None, None]:
+        if not self.has_audio:
             return
         with self.reader() as reader:
-            audio = sound_stream(reader.container)
-            assert audio is not None
-            decoder = SoundDecoder(audio)
-            for packet in reader.read(self.stamp_of(start), audio=audio):
-                if packet.stream_index == audio.index:
-                    for sound in decoder.decode(packet):
-                        yield sound.later(-self.origin * self.tick)
-                elif self.time_of(packet.pts) > end + SOUND_LAG:
+            stream = audio_stream(reader.container)
+            assert stream is not None
+            decoder = AudioDecoder(stream)
+            for packet in reader.read(self.pts_of(start), audio=stream):
+                if packet.stream_index == stream.index:
+                    for audio in decoder.decode(packet):
+                        yield audio.later(-self.origin * self.tick)
+                elif self.time_of(packet.pts) > end + AUDIO_LAG:
                     return
 
     def sample(self, count: int, start: float = 0.0, end: float | None = None) -> list[Picture]:
         end = min(inf if end is None else end, self.duration or inf, start + LOOK_AHEAD)
         if end <= start:  # The header understates the length.
             end = start + LOOK_AHEAD
+        if count < 1:
+            return []
+        if self.duration and self.bytes:
+            end = min(end, start + MAX_BYTES * self.duration / self.bytes)
         with self.reader() as reader:
-            frames = sample_frames(self, reader, count, start, end)
+            packets, pixels = reader.read(self.pts_of(start)), self.size[0] * self.size[1]
+            frames = sample_frames(
+                packets, self.decoder(reader), self.time_of, count, (start, end), pixels, self.fps
+            )
             return [self.pictures(frame) for frame in frames]

@@ -9,7 +9,7 @@ MAX_WAIT = 2.0
 """Seconds of damaged picture that may be passed over while waiting for a keyframe."""
 
 MIN_WAIT = 0.2
-"""Seconds of sound frames after which damage is taken to be over."""
+"""Seconds of intact frames after which damage is taken to be over."""
 
 MIN_PAUSE = 0.5
 """A longer step between frames is a gap, if it is also several times the recent steps.
@@ -22,7 +22,7 @@ def clock(seconds: float) -> str:
     return f"{seconds:.2f} s" + (f" ({minutes // 60}:{minutes % 60:02}:{rest:02})" * (minutes > 0))
 
 
-class GapKeeper:
+class GapFilter:
     """Follows one reading of a file, frame by frame.
 
     Damage stays in the picture until the next keyframe. If that is due soon, the frames between
@@ -38,16 +38,16 @@ class GapKeeper:
         self._damaged_at: float | None = None
         self._short_gap: float | None = None
         self._wait_until = self._last_damage = -inf
-        self._scarred = self._jumped = False
+        self._smeared = self._jumped = False
 
     def admit(self, time: float, *, keyframe: bool, damaged: bool) -> bool:
         """Whether this frame should be scanned."""
         due = time if self._previous is None else self._previous + self._steps[-1]
         paused = self._note_step(time)
         if damaged:
-            # Where damage never lets up, scanning a poor picture beats scanning none.
+            # Unbroken damage starts only one wait, or nothing would be scanned.
             if self._damaged_at is None and (paused or time - self._last_damage > MIN_WAIT):
-                self._damaged_at, self._scarred = time if paused else min(time, due), True
+                self._damaged_at, self._smeared = time if paused else min(time, due), True
                 self._wait_until = time + MAX_WAIT * self._keyframe_is_due(time)
             self._wait_until, self._last_damage = max(self._wait_until, time + MIN_WAIT), time
         if keyframe and time > self._keyframes[1]:
@@ -58,8 +58,8 @@ class GapKeeper:
                 return False
             self._warn(f"damaged from {clock(self._damaged_at)} to {clock(time)}; not scanned")
             self._damaged_at, self._jumped = None, True
-        if healed and self._scarred:
-            self._scarred, self._jumped = False, True
+        if healed and self._smeared:
+            self._smeared, self._jumped = False, True
         return True
 
     def take_jump(self) -> bool:
@@ -95,6 +95,6 @@ class GapKeeper:
         return paused
 
     def _report_gap(self, start: float, end: float) -> None:
-        self._jumped = self._scarred = True
+        self._jumped = self._smeared = True
         if self._damaged_at is None:
             self._warn(f"no frames from {clock(start)} to {clock(end)}")

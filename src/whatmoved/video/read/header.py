@@ -62,8 +62,8 @@ def duration(container: InputContainer, stream: VideoStream) -> float | None:
     return seconds if seconds and seconds > 0 else None
 
 
-def start_time(container: InputContainer, first_stamp: float) -> datetime | None:
-    """When recording began, if the camera says so. `first_stamp` is in seconds."""
+def start_time(container: InputContainer, first_pts: float) -> datetime | None:
+    """When recording began, if the camera says so. `first_pts` is in seconds."""
     tags = {key.lower(): value for key, value in container.metadata.items()}
     makers = [tags.get("encoder", "")]
     makers += [value for stream in container.streams for value in stream.metadata.values()]
@@ -72,7 +72,7 @@ def start_time(container: InputContainer, first_stamp: float) -> datetime | None
     found = None
     with suppress(ValueError, OverflowError):
         if container.format.name == "dhav":  # Its timestamps are the recorder's local time.
-            found = datetime(1970, 1, 1) + timedelta(seconds=first_stamp)
+            found = datetime(1970, 1, 1) + timedelta(seconds=first_pts)
         elif text := tags.get("com.apple.quicktime.creationdate") or tags.get("creation_time"):
             found = datetime.fromisoformat(text)
     if found is None or not FIRST_REAL_YEAR <= found.year <= datetime.now(UTC).year + 1:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from whatmoved.errors import InputError
 from whatmoved.records.picture import Frame, Picture
-from whatmoved.video.audio import Sound
+from whatmoved.video.audio import Audio
 from whatmoved.video.pictures import DecodedPicture
 from whatmoved.video.read.gaps import clock
 from whatmoved.video.source import LOOK_AHEAD, Recording
@@ -51,7 +51,7 @@ class JoinedRecording(Recording):
             raise InputError(f"{name}: no file can be read; {self.left_out[paths[0]]}")
         first = part.recording
         self.size, self.fps, self.pictures = first.size, first.fps, first.pictures
-        self.started_at, self.has_sound = first.started_at, first.has_sound
+        self.started_at, self.has_audio = first.started_at, first.has_audio
 
     def parts(self, start: float = 0.0, end: float | None = None) -> Iterator[Part]:
         """The files that a span touches."""
@@ -98,10 +98,10 @@ class JoinedRecording(Recording):
             for picture in part.recording.sample(round(count * (last - first) / total), first, last)
         ][:count]
 
-    def sound(self, start: float, end: float) -> Generator[Sound, None, None]:
+    def audio(self, start: float, end: float) -> Generator[Audio, None, None]:
         for part in self.parts(start, end):
-            for sound in part.recording.sound(start - part.start, end - part.start):
-                yield sound.later(part.start).between(part.start, part.end)
+            for audio in part.recording.audio(start - part.start, end - part.start):
+                yield audio.later(part.start).between(part.start, part.end)
 
     def locate(self, start: float, end: float) -> tuple[Recording | None, float]:
         parts = list(self.parts(start, end))

@@ -22,10 +22,10 @@ MAX_READ_ERRORS = 1000
 """Reads that may fail in a row before the rest of a file is given up."""
 
 MAX_HELD_BYTES = 1 << 28
-LANDMARK_FRAMES = 200
+SEEK_POINT_FRAMES = 200
 
 
-class Landmark(NamedTuple):
+class SeekPoint(NamedTuple):
     """A keyframe met earlier, from which a file without an index can be read again."""
 
     pts: int
@@ -39,7 +39,7 @@ class PacketReader:
     """One pass over an open file. Every video packet leaves with a `pts` on one rising clock.
 
     Args:
-        landmarks: Shared by the readers of one file, which add to it.
+        seek_points: Shared by the readers of one file, which add to it.
 
     Attributes:
         tick: Seconds in a unit of the video's timestamps.
@@ -55,7 +55,7 @@ class PacketReader:
         stream: VideoStream,
         fps: float,
         warn: Warn,
-        landmarks: list[Landmark],
+        seek_points: list[SeekPoint],
     ) -> None:
         self.container, self.stream = container, stream
         self.tick = float(stream.time_base)
@@ -64,7 +64,7 @@ class PacketReader:
         self.skipped: int | None = 0
         self.reached = self.last_length = 0.0
         self.furthest = 0
-        self._warn, self._landmarks = warn, landmarks
+        self._warn, self._seek_points = warn, seek_points
         self._audio_index = -1
 
     def read(
@@ -77,7 +77,7 @@ class PacketReader:
             return
         if self.in_decode_order and self.stream.codec_context.has_b_frames:
             start -= round(REORDER_DEPTH * self.clock.step)  # The keyframe may be shown so late.
-        packets = self._from_landmark(start) if self.may_jump else self._seek(start)
+        packets = self._from_seek_point(start) if self.may_jump else self._seek(start)
         yield from self._from_keyframe(packets, start)
         yield from packets
 
@@ -96,7 +96,7 @@ class PacketReader:
             if is_video and packet.is_keyframe and packet.pts <= start:
                 if self.skipped is not None:
                     self.skipped += sum(map(self.is_frame, held))
-                # Sound may be stored ahead of its picture.
+                # Audio may be stored ahead of its picture.
                 held, size = [each for each in held if not self._is_video(each)][-100:], 0
             held.append(packet)
             size += packet.size
@@ -132,23 +132,26 @@ class PacketReader:
             self.skipped = max(position - hidden, 0)
         return packets
 
-    def _from_landmark(self, start: int) -> Iterator[Packet]:
-        # One more back, for the sound that is stored ahead.
-        passed = bisect_right(self._landmarks, start, key=lambda landmark: landmark.pts) - 1
+    def _from_seek_point(self, start: int) -> Iterator[Packet]:
+        # One more back, for the audio that is stored ahead.
+        passed = bisect_right(self._seek_points, start, key=lambda seek_point: seek_point.pts) - 1
         if passed > 0:
-            landmark = self._landmarks[passed - 1]
+            seek_point = self._seek_points[passed - 1]
             with suppress(av.FFmpegError):
-                self.container.seek(landmark.position, unsupported_byte_offset=True)
+                self.container.seek(seek_point.position, unsupported_byte_offset=True)
                 first, packets = self._peek(self._demux())
-                if first is not None and first.is_keyframe and first.size == landmark.size:
-                    self.skipped, self.clock.last = landmark.number, landmark.dts - self.clock.step
-                    self.clock.offset = round(landmark.dts) - (first.dts or 0)
+                if first is not None and first.is_keyframe and first.size == seek_point.size:
+                    self.skipped, self.clock.last = (
+                        seek_point.number,
+                        seek_point.dts - self.clock.step,
+                    )
+                    self.clock.offset = round(seek_point.dts) - (first.dts or 0)
                     return self._retimed(packets)
                 self.container.seek(0, unsupported_byte_offset=True)
         return self._retimed(self._demux())
 
     def _retimed(self, packets: Iterator[Packet]) -> Iterator[Packet]:
-        """Each video packet waits, with the sound after it, until the next one is known."""
+        """Each video packet waits, with the audio after it, until the next one is known."""
         clock, index, number = self.clock, self.stream.index, self.skipped or 0
         waiting: list[Packet] = []
         for packet in chain(packets, [None]):
@@ -156,29 +159,29 @@ class PacketReader:
                 if waiting:
                     waiting.append(packet)
                 else:
-                    yield self._in_step(packet)
+                    yield self._retimed_audio(packet)
                 continue
             if waiting:
                 video = waiting[0]
                 clock.retime(video, None if packet is None else packet.dts)
                 if self.may_jump and video.is_keyframe:
-                    self._mark(video, number)
+                    self._add_seek_point(video, number)
                 if packet is None:
                     self.last_length = (video.duration or 0) * self.tick
                 number += 1
                 yield video
-                yield from map(self._in_step, waiting[1:])
+                yield from map(self._retimed_audio, waiting[1:])
             waiting = [packet]
 
-    def _in_step(self, sound: Packet) -> Packet:
-        shift(sound, round(self.clock.offset * self.tick / float(sound.time_base)))
-        return sound
+    def _retimed_audio(self, packet: Packet) -> Packet:
+        shift(packet, round(self.clock.offset * self.tick / float(packet.time_base)))
+        return packet
 
-    def _mark(self, keyframe: Packet, number: int) -> None:
-        marks, time = self._landmarks, self.clock.last
-        is_due = not marks or number >= marks[-1].number + LANDMARK_FRAMES
+    def _add_seek_point(self, keyframe: Packet, number: int) -> None:
+        points, time = self._seek_points, self.clock.last
+        is_due = not points or number >= points[-1].number + SEEK_POINT_FRAMES
         if is_due and keyframe.pos is not None and time is not None:
-            marks.append(Landmark(keyframe.pts, time, keyframe.pos, keyframe.size, number))
+            points.append(SeekPoint(keyframe.pts, time, keyframe.pos, keyframe.size, number))
 
     def _demux(self) -> Iterator[Packet]:
         index, failures, cause = self.stream.index, 0, None

@@ -1,15 +1,12 @@
 """Drawing a few pictures from across a span while decoding as little as will do."""
 
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
 
 from av import VideoFrame
 
-from whatmoved.video.read.packets import PacketReader
+from whatmoved.video.read.decoder import Decoder
 from whatmoved.video.read.timestamps import Packet
-
-if TYPE_CHECKING:
-    from whatmoved.video.read.file import VideoFile
 
 Item = TypeVar("Item")
 
@@ -34,43 +31,44 @@ def spread(items: Sequence[Item], count: int) -> list[Item]:
 
 
 def sample_frames(
-    file: "VideoFile", reader: PacketReader, count: int, start: float, end: float
+    packets: Iterable[Packet],
+    decoder: Decoder,
+    time_of: Callable[[int], float],
+    count: int,
+    span: tuple[float, float],
+    pixels: int,
+    fps: float,
 ) -> Iterator[VideoFrame]:
     """Keyframes where there are enough; otherwise frames from a short run after each."""
-    if count < 1:
-        return
-    pixels = file.size[0] * file.size[1]
-    if file.duration and file.bytes:
-        end = min(end, start + MAX_BYTES * file.duration / file.bytes)
-    share = (end - start) * file.fps * pixels / 4
+    start, end = span
+    share = (end - start) * fps * pixels / 4
     fullness = min((end - start) / SHORT_SPAN, 1)
     least, share = RUN_PIXELS[0] * fullness**2, share * fullness
     budget = max(int(min(max(share, least), RUN_PIXELS[1]) / pixels), 1)
     keyframes = min(count, max(ENOUGH_KEYFRAMES, KEYFRAME_PIXELS // pixels))
-    runs = _runs(file, reader, start, end, (end - start) / keyframes, budget)
-    decoder = file.decoder(reader)
+    timed = ((time_of(packet.pts), packet) for packet in packets)
+    runs = _runs(timed, start, end, (end - start) / keyframes, budget)
     if len(runs) >= min(ENOUGH_KEYFRAMES, count):
-        runs = runs if file.needs_flush else [[run[0] for run in spread(runs, keyframes)]]
+        runs = runs if decoder.needs_flush else [[run[0] for run in spread(runs, keyframes)]]
     for run in runs:
         run = run[: max(budget // len(runs), keyframes if len(runs) == 1 else 1)]
-        inside = sorted(each.pts for each in run if start <= file.time_of(each.pts) < end)
+        inside = sorted(each.pts for each in run if start <= time_of(each.pts) < end)
         wanted = set(spread(inside, max(count // len(runs), 1)))
-        is_scarred = False
-        for frame, stamp, damaged, _ in decoder.decode(run):
-            is_scarred = damaged or (is_scarred and not frame.key_frame)
-            if stamp in wanted and not is_scarred:
-                wanted.remove(stamp)
+        is_smeared = False
+        for frame, pts, damaged, _ in decoder.decode(run):
+            is_smeared = damaged or (is_smeared and not frame.key_frame)
+            if pts in wanted and not is_smeared:
+                wanted.remove(pts)
                 yield frame
 
 
 def _runs(
-    file: "VideoFile", reader: PacketReader, start: float, end: float, spacing: float, length: int
+    timed: Iterable[tuple[float, Packet]], start: float, end: float, spacing: float, length: int
 ) -> list[list[Packet]]:
     """Up to `length` packets from each of some keyframes, about `spacing` seconds apart."""
     runs: list[list[Packet]] = []
     due, size = -1.0, 0
-    for packet in reader.read(file.stamp_of(start)):
-        time = file.time_of(packet.pts)
+    for time, packet in timed:
         size += packet.size
         if (time >= end and (packet.is_keyframe or time >= end + 1)) or size > 2 * MAX_BYTES:
             break

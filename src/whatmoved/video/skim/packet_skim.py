@@ -2,7 +2,7 @@
 
 Of each group of frames, from one keyframe to the next, three things are left out:
 
-- packets that have the sizes of their twins in a group that was seen to be still;
+- packets whose sizes match those at the same places in a group known to be still;
 - its last second, since whatever lasts a second there shows in the next keyframe;
 - frames that no others depend on.
 """
@@ -24,21 +24,21 @@ from whatmoved.video.read.gaps import MIN_PAUSE
 from whatmoved.video.read.packets import PacketReader
 from whatmoved.video.read.timestamps import Packet
 
-LOOK_INTERVAL = 0.49
-UNSEEN = 1.001
-"""The most seconds between two looks, unless packet sizes vouch for the frames between."""
+PROBE_INTERVAL = 0.49
+MAX_UNSEEN = 1.001
+"""The most seconds between two probes, unless packet sizes show that nothing changed."""
 
 KEYFRAME_INTERVAL = 3.9
 """Seconds after which a keyframe is decoded even if sizes say that nothing changed."""
 
 SIZE_SLACK = 6
-"""Bytes by which a packet may differ from its still twin. The smallest object costs more."""
+"""Bytes by which a packet may differ from its still match. The smallest object costs more."""
 
 MAX_GROUP = 3000
 MAX_GROUP_BYTES = 1 << 26
 
 
-class Look(NamedTuple):
+class Probe(NamedTuple):
     """A picture to compare, or none where only a full decoding will tell.
 
     Attributes:
@@ -50,43 +50,45 @@ class Look(NamedTuple):
     number: int | None = None
 
 
-def scout(file: VideoFile, start: float, end: float, index: int) -> Generator[Look, None, None]:
-    """Looks from the keyframe numbered `index` at `start`. Stop at the first that has changed."""
+def skim_packets(
+    file: VideoFile, start: float, end: float, index: int
+) -> Generator[Probe, None, None]:
+    """Probes from the keyframe numbered `index` at `start`. Stop at the first that has changed."""
     with file.reader() as reader:
         # At a lower rate, the frames left might be a second apart.
         context = reader.stream.codec_context
         context.skip_frame = "NONREF" if file.fps >= 10 else "DEFAULT"
         decoder = Decoder(context, in_decode_order=False)
-        chooser = _Chooser(file, reader, start, end, index)
-        looked, shape = -inf, None
-        while not chooser.is_done:
-            for frame, stamp, damaged, _ in decoder.decode(chooser.run()):
-                time, shape = file.time_of(stamp), shape or layout(frame)
-                keyframes = chooser.keyframes
-                number = keyframes.popleft()[1] if keyframes and keyframes[0][0] == stamp else None
-                overdue = bool(keyframes) and frame.key_frame and keyframes[0][0] < stamp
+        selector = _PacketSelector(file, reader, start, end, index)
+        probed, shape = -inf, None
+        while not selector.is_done:
+            for frame, pts, damaged, _ in decoder.decode(selector.run(decoder.needs_flush)):
+                time, shape = file.time_of(pts), shape or layout(frame)
+                keyframes = selector.keyframes
+                number = keyframes.popleft()[1] if keyframes and keyframes[0][0] == pts else None
+                overdue = bool(keyframes) and frame.key_frame and keyframes[0][0] < pts
                 if damaged or overdue or layout(frame) != shape:
-                    yield Look(time, None)
+                    yield Probe(time, None)
                 elif (
                     number is not None
-                    or stamp in chooser.last_chosen
-                    or time - looked >= LOOK_INTERVAL
+                    or pts in selector.last_chosen
+                    or time - probed >= PROBE_INTERVAL
                 ):
-                    looked = time
-                    yield Look(time, file.pictures(frame), number)
-            if chooser.keyframes:
-                yield Look(file.time_of(chooser.keyframes[0][0]), None)
-        if chooser.doubt is not None:
-            yield Look(chooser.doubt, None)
+                    probed = time
+                    yield Probe(time, file.pictures(frame), number)
+            if selector.keyframes:
+                yield Probe(file.time_of(selector.keyframes[0][0]), None)
+        if selector.unsure_at is not None:
+            yield Probe(selector.unsure_at, None)
 
 
-class _Chooser:
+class _PacketSelector:
     """Picks the packets to decode.
 
     Attributes:
         keyframes: The timestamp and number of each keyframe chosen and not yet decoded.
         last_chosen: The timestamps of recent packets that come before a second left out.
-        doubt: The end of a group that only a full decoding can report on properly.
+        unsure_at: The end of a group that only a full decoding can report on properly.
     """
 
     def __init__(
@@ -94,7 +96,7 @@ class _Chooser:
     ) -> None:
         self.keyframes: deque[tuple[int, int]] = deque()
         self.last_chosen: deque[int] = deque(maxlen=64)
-        self.doubt: float | None = None
+        self.unsure_at: float | None = None
         self.is_done = False
         self._file, self._index = file, index
         self._groups = self._grouped(reader, start, end)
@@ -103,7 +105,7 @@ class _Chooser:
         self._owes_keyframe = False
         self._largest = 0
 
-    def run(self) -> Iterator[Packet]:
+    def run(self, needs_flush: bool) -> Iterator[Packet]:
         """Packets that a decoder can take one after another."""
         for group, length in self._groups:
             time = self._file.time_of(group[0].pts)
@@ -113,32 +115,32 @@ class _Chooser:
                 self.keyframes.append((group[0].pts, self._index))
                 yield from group[:count]
             self._index += len(group)
-            if 0 < count < len(group) and self._file.needs_flush:
+            if 0 < count < len(group) and needs_flush:
                 return
         self.is_done = True
 
     def _needed(self, group: list[Packet], time: float, length: float) -> int:
         """How many of a group's first packets must be decoded."""
         if len(group) == 1:
-            return int(time + length - self._chosen_at > 2 * LOOK_INTERVAL)
+            return int(time + length - self._chosen_at > 2 * PROBE_INTERVAL)
         sizes = np.array([packet.size for packet in group])
         unlike = min((_unlike(sizes, still) for still in self._still), default=len(group))
         owed, self._owes_keyframe = self._owes_keyframe, False
         if unlike <= 1:
             return int(unlike or owed or time - self._chosen_at > KEYFRAME_INTERVAL)
-        count = min(unlike + round(1.5 * LOOK_INTERVAL * len(group) / length), len(group))
-        last_second = group[0].pts + (length - UNSEEN) / self._file.tick
+        count = min(unlike + round(1.5 * PROBE_INTERVAL * len(group) / length), len(group))
+        last_second = group[0].pts + (length - MAX_UNSEEN) / self._file.tick
         enough = next((i for i, each in enumerate(group, 1) if each.pts >= last_second), len(group))
         if enough < count and self._is_usual(sizes[enough:]):
             count, self._owes_keyframe = enough, True
             self.last_chosen.append(group[enough - 1].pts)
         if count >= enough and not any(map(_is_padded, group[1:4])):
-            self._still.appendleft(sizes)  # If it is not still, scouting stops before that matters.
+            self._still.appendleft(sizes)  # If it is not still, skimming ends before its use.
         self._largest = max(self._largest, int(sizes[1:count].max(initial=0)))
         return count
 
     def _is_usual(self, sizes: NDArray[np.int64]) -> bool:
-        """A burst of bytes is worth a look, even if it is over within the second."""
+        """A burst of bytes is worth decoding, even if it is over within the second."""
         return bool(sizes.max() < 1.5 * self._largest)
 
     def _grouped(
@@ -148,7 +150,7 @@ class _Chooser:
         file = self._file
         group: list[Packet] = []
         size = 0
-        for packet in reader.read(file.stamp_of(start)):
+        for packet in reader.read(file.pts_of(start)):
             if packet.is_keyframe:
                 time = file.time_of(packet.pts)
                 first = file.time_of(group[0].pts) if group else inf
@@ -156,19 +158,19 @@ class _Chooser:
                     if first >= end:
                         return
                     if time <= first or _has_gap([*group, packet], file):
-                        self.doubt = time
+                        self.unsure_at = time
                         return
                     yield group, time - first
                 group, size = [], 0
             group.append(packet)
             size += packet.size
             if len(group) > MAX_GROUP or size > MAX_GROUP_BYTES:
-                self.doubt = file.time_of(packet.pts)
+                self.unsure_at = file.time_of(packet.pts)
                 return
 
 
 def _unlike(sizes: NDArray[np.int64], still: NDArray[np.int64]) -> int:
-    """The number of packets up to the last whose size is not that of its twin in a still group."""
+    """The number of packets up to the last whose size is not that of its match in a still group."""
     if len(sizes) > len(still):
         return len(sizes)
     differing = np.flatnonzero(np.abs(sizes - still[: len(sizes)]) > SIZE_SLACK)

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from math import ceil, inf
-from typing import Any, cast
+from typing import cast
 
 from whatmoved.records.picture import Frame
 from whatmoved.settings.detection import DetectionSettings
@@ -12,56 +12,34 @@ from whatmoved.video.pictures import DecodedPicture
 from whatmoved.video.read.file import VideoFile
 from whatmoved.video.read.joined import JoinedRecording
 from whatmoved.video.skim.change_meter import ChangeMeter
-from whatmoved.video.skim.packet_skim import KEYFRAME_INTERVAL, LOOK_INTERVAL, Look, scout
-from whatmoved.video.source import Recording, Source
+from whatmoved.video.skim.packet_skim import KEYFRAME_INTERVAL, PROBE_INTERVAL, Probe, skim_packets
+from whatmoved.video.source import Recording
 
 BEFORE = 1.0
 AFTER = 1.5
-"""Seconds read in full before the last still look, and after the last change."""
+"""Seconds read in full before the last still probe, and after the last change."""
 
 HELD_PIXELS = 40_000_000
 
 
-def skim(source: Source, settings: DetectionSettings | None = None) -> Source:
-    """A source whose `frames` are all there around activity, and seconds apart elsewhere.
+def skim(
+    recording: Recording, settings: DetectionSettings, start: float = 0.0, end: float | None = None
+) -> Iterator[Frame]:
+    """`recording.frames`, all there around activity and seconds apart elsewhere.
 
-    Times and numbers stay true, and the last frame always comes. Live sources are left alone.
+    Times and numbers stay true, and the last frame always comes.
     """
-    if not isinstance(source, Recording):
-        return source
-    return cast(Source, _Skimmed(source, settings or DetectionSettings()))
 
+    def read(file: Recording, start: float, end: float | None) -> Generator[Frame, None, None]:
+        return _Skimmer(file, ChangeMeter(file.size, settings, recording.size), end).frames(start)
 
-class _Skimmed:
-    """The recording, but for `frames`."""
-
-    def __init__(self, recording: Recording, settings: DetectionSettings) -> None:
-        self._recording, self._settings = recording, settings
-
-    def frames(self, start: float = 0.0, end: float | None = None) -> Iterator[Frame]:
-        whole = self._recording
-        if isinstance(whole, JoinedRecording):
-            return whole.in_background(whole.join(self._read, start, end))
-        return whole.in_background(self._read(whole, start, end))
-
-    def _read(
-        self, file: Recording, start: float, end: float | None
-    ) -> Generator[Frame, None, None]:
-        meter = ChangeMeter(file.size, self._settings, self._recording.size)
-        return _Skimmer(file, meter, end).frames(start)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._recording, name)
-
-    def __enter__(self) -> "_Skimmed":
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self._recording.close()
+    if isinstance(recording, JoinedRecording):
+        return recording.in_background(recording.join(read, start, end))
+    return recording.in_background(read(recording, start, end))
 
 
 class _Skimmer:
-    """Reads closely until all is still, then scouts until something changes, and so on."""
+    """Decodes in full until all is still, then skims until something changes, and so on."""
 
     def __init__(self, file: Recording, meter: ChangeMeter, end: float | None) -> None:
         self._file, self._meter, self._end = file, meter, end
@@ -69,28 +47,28 @@ class _Skimmer:
 
     def frames(self, start: float) -> Generator[Frame, None, None]:
         changed_at = start
-        while (keyframe := (yield from self._read_closely(start, changed_at))) is not None:
-            still_at, changed_at = yield from self._scout(keyframe)
+        while (keyframe := (yield from self._decode_fully(start, changed_at))) is not None:
+            still_at, changed_at = yield from self._skim(keyframe)
             start = max(still_at - BEFORE, self._given + 1e-5)
 
-    def _read_closely(
+    def _decode_fully(
         self, start: float, changed_at: float
     ) -> Generator[Frame, None, Frame | None]:
-        """Decode every frame up to a keyframe from which scouting can go on, and return that.
+        """Decode every frame up to a keyframe from which skimming can go on, and return that.
 
         Still frames on the way are held back, and given only if a change follows closely.
         """
-        file, looked = self._file, -inf
+        file, probed = self._file, -inf
         most = HELD_PIXELS / (file.size[0] * file.size[1])
-        seconds = min(BEFORE, max(most / file.fps, 1.2 * LOOK_INTERVAL))
+        seconds = min(BEFORE, max(most / file.fps, 1.2 * PROBE_INTERVAL))
         held: deque[Frame] = deque(maxlen=ceil(seconds * file.fps) + 1)
         with closing(file.decode(start, self._end)) as frames:
             for frame in frames:
                 held.append(frame)
                 is_keyframe = cast(DecodedPicture, frame.picture).frame.key_frame
                 may_stop = is_keyframe and frame.time > changed_at + AFTER
-                if may_stop or frame.after_gap or frame.time - looked >= LOOK_INTERVAL:
-                    looked = frame.time
+                if may_stop or frame.after_gap or frame.time - probed >= PROBE_INTERVAL:
+                    probed = frame.time
                     if self._meter.changed(frame.picture, frame.time) or frame.after_gap:
                         changed_at, may_stop = max(changed_at, frame.time), False
                 if may_stop:
@@ -107,14 +85,14 @@ class _Skimmer:
         self._given = frame.time
         return frame
 
-    def _scout(self, first: Frame) -> Generator[Frame, None, tuple[float, float]]:
+    def _skim(self, first: Frame) -> Generator[Frame, None, tuple[float, float]]:
         """A keyframe now and then, from which the detector follows the light.
 
         Returns the last time at which all was still, and the time of the change or infinity.
         """
         still_at, held = first.time, None
-        with closing(self._looks(first)) as looks:
-            for time, picture, index in looks:
+        with closing(self._probes(first)) as probes:
+            for time, picture, index in probes:
                 if self._end is not None and time >= self._end:
                     break
                 if picture is None or self._meter.changed(picture, time):
@@ -127,13 +105,13 @@ class _Skimmer:
                     held = Frame(picture, time, index)
         return still_at, inf
 
-    def _looks(self, first: Frame) -> Generator[Look, None, None]:
+    def _probes(self, first: Frame) -> Generator[Probe, None, None]:
         file, end = self._file, inf if self._end is None else self._end
         if isinstance(file, VideoFile):
-            yield from scout(file, first.time, end, first.index)
+            yield from skim_packets(file, first.time, end, first.index)
             return
-        step = max(int(LOOK_INTERVAL * file.fps), 1)
+        step = max(int(PROBE_INTERVAL * file.fps), 1)
         for index in range(first.index + step, file.frame_count or 0, step):
             time = index / file.fps
             frame = next(file.decode(time, time + 0.5 / file.fps), None)
-            yield Look(time, None if frame is None else frame.picture, index)
+            yield Probe(time, None if frame is None else frame.picture, index)

@@ -8,7 +8,7 @@ from threading import Condition, Thread
 import av
 
 from whatmoved.errors import OutputError
-from whatmoved.video.clips import Clip
+from whatmoved.video.clips import WrittenClip
 from whatmoved.video.pictures import reformat
 from whatmoved.video.read.packets import Warn
 from whatmoved.video.read.timestamps import Packet
@@ -34,7 +34,7 @@ class LiveClip:
         start: float,
         *,
         path_at: Callable[[float], Path],
-        on_done: Callable[[Clip], None],
+        on_done: Callable[[WrittenClip], None],
         warn: Warn,
     ) -> None:
         self._reel, self._cursor = reel, reel.cursor_at(start)
@@ -98,7 +98,7 @@ class LiveClip:
                     expected, end = expected + 1, max(end, entry.time + length)
                 output.write(entry.packet)
                 entry = next(entries, None)
-        self._on_done(Clip(output.path, first.time, end))
+        self._on_done(WrittenClip(output.path, first.time, end))
         return entry
 
     def _open(self, path: Path) -> "Remuxer | _Recoder":

@@ -12,7 +12,7 @@ from whatmoved.records.picture import Frame, Picture
 from whatmoved.video.pictures import PictureMaker, layout
 from whatmoved.video.read.container import check_size
 from whatmoved.video.read.decoder import Decoder
-from whatmoved.video.read.gaps import GapKeeper, clock
+from whatmoved.video.read.gaps import GapFilter, clock
 from whatmoved.video.read.packets import Warn
 from whatmoved.video.read.timestamps import Packet
 from whatmoved.video.stream.clocks import MIN_STEP, TIME_BASE
@@ -44,7 +44,7 @@ class Playback:
         decoder = Decoder(context, in_decode_order=reel.in_decode_order, threads=threads)
         shape, is_sized = None, bool(context.width)
         while not self._stopped.is_set() and (first := self._next_keyframe(reel)):
-            gaps = GapKeeper(1.0, self._warn)  # A slow rate, until the real one has shown itself.
+            gaps = GapFilter(1.0, self._warn)  # A slow rate, until the real one has shown itself.
             for frame, stamp, damaged, _ in decoder.decode(self._run_from(first, reel)):
                 if not is_sized:
                     is_sized = True

@@ -10,10 +10,10 @@ from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from whatmoved.errors import InputError
-from whatmoved.video.audio import sound_stream
+from whatmoved.video.audio import audio_stream
 from whatmoved.video.read import header
 from whatmoved.video.read.container import main_stream
-from whatmoved.video.read.packets import Landmark, PacketReader, Warn
+from whatmoved.video.read.packets import PacketReader, SeekPoint, Warn
 from whatmoved.video.read.timestamps import Packet, in_decode_order, is_raw
 from whatmoved.video.source import DEFAULT_FPS
 from whatmoved.video.stream.clocks import StreamClock
@@ -59,7 +59,7 @@ class Receiver:
         self._warn, self._given_fps, self._timeout, self._keep = warn, fps, timeout, keep
         self._is_pipe = self._is_finite = isinstance(inlet, StandardInput)
         self._frames = 0
-        self._landmarks: list[Landmark] = []
+        self._seek_points: list[SeekPoint] = []
         self._log: list[tuple[int, str, str]] = []
         self.thread = Thread(target=self._run, name="whatmoved-receive", daemon=True)
 
@@ -112,14 +112,14 @@ class Receiver:
             return str(error).removeprefix(f"{self.inlet.name}: ")
 
     def _read(self, container: InputContainer) -> str:
-        video, audio = main_stream(container, self.inlet.name), sound_stream(container)
+        video, audio = main_stream(container, self.inlet.name), audio_stream(container)
         packets = self._prepare(container, video)
         reel, opened = None, monotonic()
         seen = opened
         for packet in packets:
             now, is_video = monotonic(), packet.stream_index == video.index
             self._log.clear()
-            del self._landmarks[:-1]  # A pipe is never read again.
+            del self._seek_points[:-1]  # A pipe is never read again.
             if self.stopped.is_set():
                 break
             if not self._is_finite and not is_video and now - seen > self._timeout:
@@ -154,8 +154,8 @@ class Receiver:
         self.fps = header.frame_rate(container, video, self._given_fps)
         if self._is_pipe:
             self.clock.connect(self.fps, stamped=True, trusted=True)
-            reader = PacketReader(container, video, self.fps, self._warn, self._landmarks)
-            return reader.read(audio=sound_stream(container))
+            reader = PacketReader(container, video, self.fps, self._warn, self._seek_points)
+            return reader.read(audio=audio_stream(container))
         # An address can also lead to a file, which must be read once and whole.
         has_end = (container.size or 0) > 0
         if has_end and container.format.name.startswith(("image2", "jpeg_pipe", "png_pipe")):

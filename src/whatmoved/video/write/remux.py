@@ -8,7 +8,7 @@ from av.stream import Stream
 from av.video.stream import VideoStream
 
 from whatmoved.errors import OutputError
-from whatmoved.video.audio import SoundDecoder, SoundTrack
+from whatmoved.video.audio import AudioDecoder, AudioTrack
 from whatmoved.video.read.timestamps import Packet
 from whatmoved.video.write.output import VideoOutput
 
@@ -24,7 +24,7 @@ def codec_of(stream: Stream) -> str:
 class Remuxer(VideoOutput):
     """Writes packets from the first keyframe on, with times from 0. The packets stay unchanged.
 
-    Sound that browsers cannot play, such as a camera's G.711, becomes AAC.
+    Audio that browsers cannot play, such as a camera's G.711, becomes AAC.
 
     Attributes:
         path: The name given, or that name with `.mkv` for a codec that MP4 cannot hold.
@@ -37,15 +37,15 @@ class Remuxer(VideoOutput):
         self.start: float | None = None
         self.end = 0.0
         self._video_index = video.index
-        self._early_sound: list[Packet] = []
+        self._early_audio: list[Packet] = []
         self._last_dts: dict[int, int] = {}
-        self._recoder: tuple[SoundDecoder, SoundTrack] | None = None
+        self._recoder: tuple[AudioDecoder, AudioTrack] | None = None
         with self._discarding_on_error():
             self._copies = {video.index: self._copy_of(video)}
             if audio is not None and _can_copy(audio):
                 self._copies[audio.index] = self._copy_of(audio)
             elif audio is not None:
-                self._recoder = SoundDecoder(audio), SoundTrack(self._container)
+                self._recoder = AudioDecoder(audio), AudioTrack(self._container)
         self._audio_index = None if audio is None else audio.index
 
     def write(self, packet: Packet) -> None:
@@ -55,7 +55,7 @@ class Remuxer(VideoOutput):
             if packet.stream_index == self._video_index:
                 self._write_video(packet)
             elif packet.stream_index == self._audio_index:
-                self._write_sound(packet)
+                self._write_audio(packet)
 
     def _copy_of(self, stream: Stream) -> Stream:
         copy = self._container.add_stream_from_template(stream, opaque=True)
@@ -67,22 +67,22 @@ class Remuxer(VideoOutput):
         time = _time(packet)
         if self.start is None and packet.is_keyframe:
             self.start = time
-            for sound in self._early_sound:
-                self._write_sound(sound)
+            for early in self._early_audio:
+                self._write_audio(early)
         if self.start is not None and time >= self.start:  # Earlier ones need frames left out.
             self.end = max(self.end, time + (packet.duration or 0) * float(packet.time_base))
             self._mux(packet, self.start)
 
-    def _write_sound(self, packet: Packet) -> None:
+    def _write_audio(self, packet: Packet) -> None:
         if self.start is None:
-            self._early_sound = [*self._early_sound[-100:], packet]
+            self._early_audio = [*self._early_audio[-100:], packet]
         elif _time(packet) < self.start:
             pass
         elif self._recoder is None:
             self._mux(packet, self.start)
         else:
-            for sound in self._recoder[0].decode(packet):
-                self._recoder[1].write(sound.later(-self.start))
+            for audio in self._recoder[0].decode(packet):
+                self._recoder[1].write(audio.later(-self.start))
 
     def _mux(self, packet: Packet, start: float) -> None:
         index, origin = packet.stream_index, round(start / float(packet.time_base))

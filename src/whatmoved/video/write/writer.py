@@ -10,7 +10,7 @@ from av import VideoFrame
 from av.video.reformatter import ColorRange, Colorspace
 
 from whatmoved.records.picture import Image, Size
-from whatmoved.video.audio import Sound, SoundTrack
+from whatmoved.video.audio import Audio, AudioTrack
 from whatmoved.video.pictures import reformat
 from whatmoved.video.threads import queue_depth
 from whatmoved.video.write.output import VideoOutput
@@ -27,7 +27,7 @@ class VideoWriter(VideoOutput):
         size: Width and height. An odd side gains one repeated row or column, as browsers need.
         fps: The rate of frames that come without a time.
         quality: x264's CRF, 0 to 51. Raising it makes the file smaller and blurrier.
-        sound: Add a track for `write_sound`.
+        audio: Add a track for `write_audio`.
     """
 
     def __init__(
@@ -37,11 +37,11 @@ class VideoWriter(VideoOutput):
         *,
         fps: float = 25.0,
         quality: int = 23,
-        sound: bool = False,
+        audio: bool = False,
     ) -> None:
         super().__init__(Path(path))
         self.size, self.fps = size, fps
-        self._stamp = -1
+        self._pts = -1
         self._origin: float | None = None
         self._queued: deque[Future[None]] = deque()
         self._thread = ThreadPoolExecutor(1, "whatmoved-encode")
@@ -58,7 +58,7 @@ class VideoWriter(VideoOutput):
             context.pix_fmt, context.gop_size = "yuv420p", max(round(2 * fps), 1)
             context.colorspace, context.color_range = SMPTE_170M, ColorRange.MPEG
             context.thread_type = "FRAME"
-            self._track = SoundTrack(self._container) if sound else None
+            self._track = AudioTrack(self._container) if audio else None
             self._container.start_encoding()
 
     def write(self, image: Image, time: float | None = None) -> None:
@@ -70,17 +70,17 @@ class VideoWriter(VideoOutput):
         if image.shape[1::-1] != tuple(self.size) or image.dtype != np.uint8:
             raise ValueError(f"expected uint8 of size {self.size}: {image.dtype} {image.shape}")
         if time is None:
-            stamp = 0 if self._stamp < 0 else self._stamp + self._length
+            pts = 0 if self._pts < 0 else self._pts + self._length
         else:
             self._origin = time if self._origin is None else self._origin
-            stamp = round((time - self._origin) * TIME_BASE.denominator)
-        self._stamp = max(stamp, self._stamp + 1)
-        self._queue(self._thread.submit(self._encode, image, self._stamp))
+            pts = round((time - self._origin) * TIME_BASE.denominator)
+        self._pts = max(pts, self._pts + 1)
+        self._queue(self._thread.submit(self._encode, image, self._pts))
 
-    def write_sound(self, sound: Sound) -> None:
-        """Queue sound, timed from the start of the file."""
+    def write_audio(self, audio: Audio) -> None:
+        """Queue audio, timed from the start of the file."""
         if self._track is not None:
-            self._queue(self._thread.submit(self._track.write, sound))
+            self._queue(self._thread.submit(self._track.write, audio))
 
     def _queue(self, job: Future[None]) -> None:
         self._queued.append(job)
@@ -99,7 +99,7 @@ class VideoWriter(VideoOutput):
     def _length(self) -> int:
         return round(TIME_BASE.denominator / self.fps)
 
-    def _encode(self, image: Image, stamp: int) -> None:
+    def _encode(self, image: Image, pts: int) -> None:
         height, width = image.shape[:2]
         if width % 2 or height % 2:
             padding = [(0, height % 2), (0, width % 2), (0, 0)]
@@ -113,7 +113,7 @@ class VideoWriter(VideoOutput):
             src_color_range=ColorRange.JPEG,
             dst_color_range=ColorRange.MPEG,
         )
-        frame.pts, frame.time_base = stamp, TIME_BASE
+        frame.pts, frame.time_base = pts, TIME_BASE
         self._mux(frame)
 
     def _mux(self, frame: VideoFrame | None) -> None:

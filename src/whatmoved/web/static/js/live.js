@@ -31,13 +31,13 @@ export function leave() {
 
 const clock = (seconds) => new Date(seconds * 1000).toLocaleTimeString("en-GB");
 
-function show({ glimpse, problem, moving, since, log, ...totals }) {
+function show({ preview, problem, moving, since, log, ...totals }) {
   const { shapes } = draft.value;
-  if (glimpse) {
-    stage.setSize(glimpse.size);
-    stage.show(glimpse.picture);
+  if (preview) {
+    stage.setSize(preview.size);
+    stage.show(preview.picture);
     if (stage.shapes !== shapes) stage.showShapes(shapes);
-    paint(stage, { objects: withPaths(glimpse) });
+    paint(stage, { objects: withPaths(preview) });
     stage.say();
     badge($("live-state"), moving ? "Live: movement" : "Live", "good");
   }

@@ -1,10 +1,10 @@
 // Analysed frames from the server: a picture with its objects, and perhaps mask and background.
 import { ask, decodeImage, sleep } from "./api.js";
 
-export async function decoded(glimpse) {
-  const names = ["picture", "mask", "background"].filter((name) => glimpse[name]);
-  const images = await Promise.all(names.map((name) => decodeImage(glimpse[name])));
-  return { ...glimpse, ...Object.fromEntries(names.map((name, i) => [name, images[i]])) };
+export async function decoded(preview) {
+  const names = ["picture", "mask", "background"].filter((name) => preview[name]);
+  const images = await Promise.all(names.map((name) => decodeImage(preview[name])));
+  return { ...preview, ...Object.fromEntries(names.map((name, i) => [name, images[i]])) };
 }
 
 /** Hand each new state of the live stream to `show` until `signal` aborts; never falls behind. */
@@ -12,10 +12,10 @@ export async function followLive({ inside = false, signal, show, fail }) {
   for (let after = -1; !signal.aborted;) {
     try {
       const state = await ask(`live?after=${after}&inside=${inside}`, { signal });
-      const glimpse = state.glimpse && (await decoded(state.glimpse));
+      const preview = state.preview && (await decoded(state.preview));
       signal.throwIfAborted();
       after = state.serial;
-      show({ ...state, glimpse });
+      show({ ...state, preview });
       // Frames come only as fast as they are shown, so a hidden tab costs nothing.
       await new Promise(requestAnimationFrame);
     } catch (error) {

@@ -81,8 +81,8 @@ function show(scan) {
   );
 }
 
-async function showFrame({ glimpse, settings }) {
-  const frame = glimpse && (await decoded(glimpse));
+async function showFrame({ preview, settings }) {
+  const frame = preview && (await decoded(preview));
   stage.root.hidden = !frame;
   if (!frame) return;
   stage.setSize(frame.size);

@@ -20,7 +20,7 @@ const stages = ["stage", "mask", "background"].map((name) => new Stage($(`tune-$
 const [stage, maskStage, backgroundStage] = stages;
 const running = new Newest();
 let input, shown, timer;
-let glimpses = [];
+let previews = [];
 let playing = true;
 let complete = false;
 
@@ -41,9 +41,9 @@ export async function enter() {
     value: session.time,
   });
   if (!session.live) return analyse();
-  const showLive = ({ glimpse, problem }) => {
+  const showLive = ({ preview, problem }) => {
     stage.say(problem);
-    if (glimpse) show(glimpse);
+    if (preview) show(preview);
   };
   return followLive({
     inside: true,
@@ -79,9 +79,9 @@ async function analyse() {
       body,
       signal,
     })) {
-      const glimpse = await decoded(line);
+      const preview = await decoded(line);
       signal.throwIfAborted();
-      found.push({ background: found.at(-1)?.background, ...glimpse });
+      found.push({ background: found.at(-1)?.background, ...preview });
       arrive(found);
     }
   } catch (error) {
@@ -90,7 +90,7 @@ async function analyse() {
     return stage.say(error.message);
   }
   complete = true;
-  if (glimpses !== found) arrive(found, true);
+  if (previews !== found) arrive(found, true);
   const ids = new Set(found.flatMap(({ objects }) => objects.map(({ id }) => id)));
   badge($("tune-state"), plural(ids.size, "object"), "good");
 }
@@ -98,10 +98,10 @@ async function analyse() {
 /** Show a new stretch as it comes in. While paused, wait for the frame in view, to compare like with like. */
 function arrive(found, now = false) {
   const wanted = playing ? 0 : $("tune-frame").valueAsNumber;
-  if (glimpses !== found && found.length <= wanted && !now) return;
+  if (previews !== found && found.length <= wanted && !now) return;
   $("tune-frame").max = found.length - 1;
-  if (glimpses === found) return;
-  [glimpses, complete] = [found, now];
+  if (previews === found) return;
+  [previews, complete] = [found, now];
   stage.root.ariaBusy = false;
   stage.say();
   step(Math.min(wanted, found.length - 1));
@@ -110,16 +110,16 @@ function arrive(found, now = false) {
 function step(index) {
   clearTimeout(timer);
   showPlaying($("tune-play"), playing);
-  if (!glimpses[index]) return;
+  if (!previews[index]) return;
   $("tune-frame").value = index;
-  $("tune-clock").value = timecode(glimpses[index].time, 1);
-  show(glimpses[index]);
+  $("tune-clock").value = timecode(previews[index].time, 1);
+  show(previews[index]);
   if (!playing) return;
-  const next = glimpses[index + 1];
-  const onward = () => step(glimpses[index + 1] ? index + 1 : complete ? 0 : index);
+  const next = previews[index + 1];
+  const onward = () => step(previews[index + 1] ? index + 1 : complete ? 0 : index);
   timer = setTimeout(
     onward,
-    next ? 1000 * (next.time - glimpses[index].time) : complete ? 500 : 80,
+    next ? 1000 * (next.time - previews[index].time) : complete ? 500 : 80,
   );
 }
 
@@ -128,14 +128,14 @@ function play(on) {
   step($("tune-frame").valueAsNumber);
 }
 
-function show(glimpse) {
-  shown = glimpse;
-  stage.show(glimpse.picture);
-  maskStage.show(glimpse.mask);
-  backgroundStage.show(glimpse.background);
+function show(preview) {
+  shown = preview;
+  stage.show(preview.picture);
+  maskStage.show(preview.mask);
+  backgroundStage.show(preview.background);
   paint(stage, {
-    ...glimpse,
-    smallest: glimpse.picture && (draft.value.min_size ?? input.smallest),
+    ...preview,
+    smallest: preview.picture && (draft.value.min_size ?? input.smallest),
   });
 }
 
