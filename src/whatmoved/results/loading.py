@@ -1,17 +1,20 @@
 """Reading a folder of results back."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
+
+import numpy as np
+from pydantic_core import from_json
 
 from whatmoved.activity.lines import totals_per_interval
 from whatmoved.errors import InputError
 from whatmoved.records.activity import Crossing, IntervalCount, Track, ZoneVisit
 from whatmoved.records.result import ScanResult
 from whatmoved.results.folder import SUMMARY, is_result_folder
-from whatmoved.results.rows import Stored, from_row
+from whatmoved.results.rows import Row, Stored, from_row
 from whatmoved.results.summary import FORMAT, from_stored
 from whatmoved.results.tables import TABLES
 
@@ -49,9 +52,41 @@ def find_results(path: Path) -> list[Path]:
 
 def read_table(folder: Path, kind: type[Stored]) -> Iterator[Stored]:
     """One table's records, read as they are asked for."""
-    with _reading(folder / f"{TABLES[kind]}.jsonl") as path, path.open("rb") as lines:
+    with _reading(table_path(folder, kind)) as path:
+        for _, row in read_rows(path):
+            yield from_row(kind, row)
+
+
+def read_rows(
+    path: Path, offset: int = 0, parse: Callable[[bytes], Row] = json.loads
+) -> Generator[tuple[int, Row], None, None]:
+    """The rows of a JSON Lines table from a byte offset, each with its own offset."""
+    with _reading(path), path.open("rb") as lines:
+        lines.seek(offset)
         for line in lines:
-            yield from_row(kind, json.loads(line))
+            yield offset, parse(line)
+            offset += len(line)
+
+
+def table_path(folder: Path, kind: type) -> Path:
+    return folder / f"{TABLES[kind]}.jsonl"
+
+
+class TrackIndex:
+    """Finds stored tracks by time. It holds only spans and offsets, as paths would fill memory."""
+
+    def __init__(self, folder: Path) -> None:
+        self._path = table_path(folder, Track)
+        # A row's columns precede its long lists, which are left unparsed.
+        heads = read_rows(self._path, 0, lambda line: from_json(line[:256], allow_partial=True))
+        with _reading(self._path):
+            self._spans = np.fromiter(((r["start"], r["end"], at) for at, r in heads), (float, 3))
+
+    def between(self, start: float, end: float) -> list[Track]:
+        starts, ends, offsets = self._spans.T
+        wanted = offsets[(starts <= end) & (ends >= start)]
+        with _reading(self._path) as path:
+            return [from_row(Track, next(read_rows(path, int(at)))[1]) for at in wanted]
 
 
 def count_intervals(folder: Path, result: ScanResult, interval: float) -> list[IntervalCount]:
@@ -68,5 +103,5 @@ def _reading(path: Path) -> Iterator[Path]:
         yield path
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from None
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
+    except (ValueError, LookupError, TypeError, AttributeError, StopIteration) as error:
         raise InputError(f"{path} is damaged: {error!r}") from None

@@ -7,6 +7,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from whatmoved.errors import InputError
+from whatmoved.render.clips import padded
 from whatmoved.results.files import open_csv
 from whatmoved.settings.times import timecode
 from whatmoved.video.clips import cut_clip
@@ -22,8 +23,7 @@ def clip(entry: Entry, findings: Findings, number: int, shelf: Shelf) -> str:
     event, result = findings.event(number), findings.result
     path = next((findings.file(each.file) for each in result.clips if each.event == number), None)
     if path is None:
-        span = max(event.start - result.settings.before, 0), event.end + result.settings.after
-        path = cut_clip(entry.source, *span, shelf.new_path(".mp4")).path
+        path = cut_clip(entry.source, *padded(event, result), shelf.new_path(".mp4")).path
     at = timecode(int(event.start), decimals=0).replace(":", "-")
     return shelf.offer(path, download_as=f"{entry.input.path.stem}-{at}{path.suffix}")
 

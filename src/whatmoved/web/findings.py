@@ -4,16 +4,13 @@ import json
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from whatmoved.errors import InputError
 from whatmoved.records.activity import Crossing, Event, Track
 from whatmoved.records.result import ScanResult
-from whatmoved.results.loading import load_result, read_table
-from whatmoved.results.rows import from_row
+from whatmoved.results.loading import TrackIndex, load_result, read_table
 from whatmoved.web.previews import Json
 
 
@@ -64,38 +61,14 @@ class Findings:
         if self.folder is None:
             found = [t for t in self.result.tracks if t.start <= end and t.end >= start]
         else:
-            try:
-                found = self._stored_tracks(start, end)
-            except (OSError, ValueError, LookupError):
-                raise InputError(f"the tracks in {self.folder} are missing or damaged") from None
+            found = self._track_index.between(start, end)
         return [_clipped(track, start, end) for track in found]
 
-    def _stored_tracks(self, start: float, end: float) -> list[Track]:
-        starts, ends, offsets = self._track_index.T
-        found = []
-        with self._tracks_path.open("rb") as lines:
-            for offset in offsets[(starts <= end) & (ends >= start)]:
-                lines.seek(int(offset))
-                found.append(from_row(Track, json.loads(lines.readline())))
-        return found
-
-    @property
-    def _tracks_path(self) -> Path:
-        if (path := self.file("tracks.jsonl")) is None:
-            raise FileNotFoundError
-        return path
-
     @cached_property
-    def _track_index(self) -> NDArray[np.float64]:
-        """Each track's start, end and place in the file. A day's paths would fill the memory."""
-        rows: list[tuple[Any, ...]] = []
-        offset = 0
-        with self._tracks_path.open("rb") as lines:
-            for line in lines:
-                head = json.loads(line[: line.index(b', "times"')] + b"}")
-                rows.append((head["start"], head["end"], offset))
-                offset += len(line)
-        return np.array(rows, float).reshape(-1, 3)
+    def _track_index(self) -> TrackIndex:
+        if self.folder is None or self.file("tracks.jsonl") is None:
+            raise InputError(f"the tracks in {self.folder} are missing")
+        return TrackIndex(self.folder)
 
 
 def _clipped(track: Track, start: float, end: float) -> Json:
