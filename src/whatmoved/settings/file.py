@@ -1,10 +1,8 @@
 """The settings file, which is TOML."""
 
-import json
 import re
 import tomllib
 import unicodedata
-from datetime import datetime
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -83,34 +81,24 @@ def write_settings(settings: Settings, path: str | PathLike[str]) -> None:
 
 def settings_toml(settings: Settings) -> str:
     """The settings that differ from the defaults, as the text of a settings file."""
-    plain, tables = [], []
-    for name, value in settings.model_dump(exclude_defaults=True, context=WITH_PASSWORDS).items():
-        if value and isinstance(value, tuple | list) and isinstance(value[0], dict):
-            for table in value:
-                tables += ["", f"[[{name}]]", *_pairs(table)]
-        else:
-            plain += _pairs({name: value})
-    return "\n".join(plain + tables).lstrip("\n") + "\n"
+    import tomlkit  # Scans only read settings, and should not wait for this.
+
+    return tomlkit.dumps(settings_values(settings))
 
 
-def _pairs(table: dict[str, Any]) -> list[str]:
-    return [
-        f"{name if re.fullmatch('[A-Za-z0-9_-]+', name) else _spell(name)} = {_spell(value)}"
-        for name, value in table.items()
-        if value is not None
-    ]
+def settings_values(settings: Settings) -> dict[str, Any]:
+    """The settings that differ from the defaults, as TOML values."""
+    return dict(_plain(settings.model_dump(exclude_defaults=True, context=WITH_PASSWORDS)))
 
 
-def _spell(value: Any) -> str:
+def _plain(value: Any) -> Any:
     match value:
-        case float():
-            return repr(value).removesuffix(".0")
-        case datetime():
-            return value.isoformat()
+        case float() if repr(value).endswith(".0"):
+            return int(value)
         case Path():
-            return _spell(value.expanduser().absolute().as_posix())
+            return value.expanduser().absolute().as_posix()
         case tuple() | list():
-            return f"[{', '.join(map(_spell, value))}]"
+            return [_plain(each) for each in value]
         case dict():
-            return f"{{ {', '.join(_pairs(value))} }}"
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+            return {name: _plain(each) for name, each in value.items() if each is not None}
+    return value

@@ -1,7 +1,6 @@
 """Saving the page's settings into a file, and leaving the rest of that file as it is."""
 
 import os
-import tomllib
 from itertools import count
 from pathlib import Path
 from threading import Lock
@@ -15,7 +14,7 @@ from whatmoved.atomic import atomic_path
 from whatmoved.errors import OutputError
 from whatmoved.live import plan_cameras
 from whatmoved.settings import Settings
-from whatmoved.settings.file import read_settings, settings_toml
+from whatmoved.settings.file import read_settings, settings_toml, settings_values
 from whatmoved.web.editing import editable
 from whatmoved.web.previews import Json
 
@@ -37,14 +36,14 @@ class SettingsFile:
         self._known = self._read(self.path)
 
     def holds(self, settings: Settings) -> bool:
-        return self._is_ours and self.path.exists() and _spelled(settings) == self._known
+        return self._is_ours and self.path.exists() and settings_values(settings) == self._known
 
     def save(self, settings: Settings) -> None:
         """Write the settings that differ from the file as it was last read or written."""
         with self._saving:
             if not self._is_ours:
                 self.path = self._free_path()
-            wanted, stored = _spelled(settings), self._read(self.path)
+            wanted, stored = settings_values(settings), self._read(self.path)
             known = self._known if self.path.exists() else {}
             names = [name for name in wanted | known if wanted.get(name) != known.get(name)]
             self._refuse_clashes(names, wanted, stored, known)
@@ -62,7 +61,9 @@ class SettingsFile:
 
     def _read(self, path: Path) -> Json:
         settings = read_settings(path) if path.exists() else Settings()
-        return _spelled(camera_settings(self._camera, settings)[1] if self._camera else settings)
+        return settings_values(
+            camera_settings(self._camera, settings)[1] if self._camera else settings
+        )
 
     def _refuse_clashes(self, names: list[str], wanted: Json, stored: Json, known: Json) -> None:
         clashes = [n for n in names if stored.get(n) not in (known.get(n), wanted.get(n))]
@@ -95,10 +96,6 @@ def camera_settings(name: str, settings: Settings) -> tuple[Address | str, Setti
         return plan.source, settings
     # A listed camera is waited for without end, which suits only `watch`.
     return plan.source, plan.settings.changed(cameras=(), wait=settings.wait)
-
-
-def _spelled(settings: Settings) -> Json:
-    return tomllib.loads(settings_toml(settings))
 
 
 def _updated(text: str, settings: Settings, names: list[str], camera: str | None) -> str:
