@@ -11,6 +11,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+import lap
 import numpy as np
 from numpy.typing import NDArray
 
@@ -163,7 +164,6 @@ def _identify(together: Counter[tuple[float, float]]) -> int:
 
 
 def _best_pairs(gains: NDArray[np.float64]) -> list[tuple[int, int]]:
-    from scipy.optimize import linear_sum_assignment  # Half a second to import.
-
-    rows, columns = linear_sum_assignment(gains, maximize=True)
-    return [pair for pair in zip(rows, columns, strict=True) if gains[pair] > 0]
+    """The one-to-one pairs of rows and columns with the greatest total gain (Jonker-Volgenant)."""
+    columns = lap.lapjv(-gains, extend_cost=True)[1].tolist()
+    return [pair for pair in enumerate(columns) if pair[1] >= 0 and gains[pair] > 0]
