@@ -59,7 +59,7 @@ def default_jobs() -> int:
 
 
 def _run_here(job: Job, progress: Progress) -> list[Outcome]:
-    """A lone input has no others to protect, and so starts sooner."""
+    """Scan a lone input in this process: it needs no isolation, and starts sooner."""
     if job.is_finished():
         _announce_skipped(1, 1)
         return job.earlier_result()

@@ -8,7 +8,7 @@ from typing import Any
 
 from whatmoved.errors import InputError, SettingsError
 from whatmoved.evaluation.methods import OURS
-from whatmoved.evaluation.runner import Plan, Trial
+from whatmoved.evaluation.runner import Plan, Runner
 from whatmoved.evaluation.scoring import Progress
 from whatmoved.evaluation.sequences import find_masks, find_sequences
 from whatmoved.evaluation.sheet import Sheet
@@ -69,29 +69,29 @@ def compare(
     if others:
         raise SettingsError(f"{path} holds several sequences: name one, such as {sequence.name}")
     ready = None if masks is None else find_masks(Path(masks), sequence, alone=True)
-    with Trial(sequence, plan, ready) as trial:
-        assert trial.source is not None
-        shown, seen = chosen or _spread(trial), 0
-        sheet = Sheet(trial.source.size, width)
-        for turn in trial.rounds(last=shown[-1]):
-            seen = turn.index + 1
-            if turn.frame and turn.index in shown:
-                masks_now = {name: verdict().mask for name, verdict in turn.verdicts.items()}
-                known = trial.truth.at(turn.index) if trial.truth else None
-                trial.check_sizes(turn.index, known, masks_now)
-                sheet.add(turn.frame, known, masks_now)
+    with Runner(sequence, plan, ready) as runner:
+        assert runner.source is not None
+        shown, seen = chosen or _spread(runner), 0
+        sheet = Sheet(runner.source.size, width)
+        for step in runner.run(last=shown[-1]):
+            seen = step.index + 1
+            if step.frame and step.index in shown:
+                masks_now = {name: output().mask for name, output in step.outputs.items()}
+                known = runner.truth.at(step.index) if runner.truth else None
+                runner.check_sizes(step.index, known, masks_now)
+                sheet.add(step.frame, known, masks_now)
             if progress:
                 progress(seen / (shown[-1] + 1), 1, sequence.name)
     if seen <= (chosen[-1] if chosen else shown[0]):
         raise InputError(f"{path} has only {seen} frames: choose among them")
-    rates = {each.name: each.fps for each in trial.contestants}
-    return Comparison(sheet.picture(rates), rates, seen, trial.source.size)
+    rates = {each.name: each.fps for each in runner.methods}
+    return Comparison(sheet.picture(rates), rates, seen, runner.source.size)
 
 
-def _spread(trial: Trial) -> list[int]:
+def _spread(runner: Runner) -> list[int]:
     """Frames from the middles of equal stretches, among those with truth if there are any."""
-    assert trial.source is not None
-    count, truth = trial.source.frame_count or 100, trial.truth
+    assert runner.source is not None
+    count, truth = runner.source.frame_count or 100, runner.truth
     scored = [index for index in range(count) if truth.covers(index)] if truth else []
     pool = scored or range(min(count, _DEFAULT_SPAN))
     middles = ((part + 0.5) / _DEFAULT_FRAMES for part in range(_DEFAULT_FRAMES))

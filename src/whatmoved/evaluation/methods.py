@@ -32,7 +32,7 @@ PEERS: Mapping[str, Callable[..., Any]] = {
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class MethodOutput:
     """A mask of 0 and 255 at the frame's size, and the objects of a method that tracks them."""
 
     mask: Image
@@ -85,8 +85,8 @@ class Peer:
         return self._filter(cv2.threshold(mask, 254, 255, cv2.THRESH_BINARY)[1])
 
 
-class Contestant:
-    """A method at work on one source, and a clock that times it alone.
+class TimedMethod:
+    """One method run on one source, and timed without the decoding.
 
     Args:
         settings: For one of our methods; None for one of OpenCV's.
@@ -108,15 +108,15 @@ class Contestant:
         if look_ahead and name == "auto" and empty_scene is None:
             prime_from(source, self._method)
 
-    def see(self, frame: Frame) -> Callable[[], Verdict]:
-        """Give the method a frame. The result is put off, since many frames are never scored."""
+    def feed(self, frame: Frame) -> Callable[[], MethodOutput]:
+        """Give the method a frame. Its output is built on demand, since many frames are never scored."""
         method = self._method
         if isinstance(method, Peer):
             image = self._intake.convert(frame.picture.array())
             began = perf_counter()
             mask = method(image)
             self._seconds.append(perf_counter() - began)
-            return lambda: Verdict(mask)
+            return lambda: MethodOutput(mask)
         if self.name != "auto":
             frame.picture.array()  # Converting to BGR is part of decoding, and is not timed.
         if frame.after_gap:
@@ -124,7 +124,7 @@ class Contestant:
         began = perf_counter()
         moment = method.update(frame.picture, frame.time, index=frame.index)
         self._seconds.append(perf_counter() - began)
-        return lambda: Verdict(moment.mask.view(np.uint8) * np.uint8(255), moment.objects)
+        return lambda: MethodOutput(moment.mask.view(np.uint8) * np.uint8(255), moment.objects)
 
     @property
     def fps(self) -> float:

@@ -13,7 +13,7 @@ import numpy as np
 
 from whatmoved.errors import InputError, SettingsError
 from whatmoved.evaluation.labels import MOVING
-from whatmoved.evaluation.methods import Contestant, Verdict, method_names, settings_for
+from whatmoved.evaluation.methods import MethodOutput, TimedMethod, method_names, settings_for
 from whatmoved.evaluation.sequences import Sequence
 from whatmoved.evaluation.series import MaskFolder, MaskSeries, MaskVideo, Numbering, file_numbers
 from whatmoved.evaluation.truth import BoxTruth, MaskTruth
@@ -63,19 +63,19 @@ class Plan:
 
 
 @dataclass(frozen=True, slots=True)
-class Round:
-    """One frame. Each method's verdict is worked out when it is called for."""
+class FrameOutputs:
+    """One frame. Each method's output is built on demand."""
 
     index: int
     frame: Frame | None
-    verdicts: dict[str, Callable[[], Verdict]]
+    outputs: dict[str, Callable[[], MethodOutput]]
 
 
-class Trial(ExitStack):
+class Runner(ExitStack):
     """One sequence opened for reading. Use it in a `with` block, and iterate over it once.
 
     Args:
-        masks: A folder or video of masks made elsewhere, to judge beside the methods.
+        masks: A folder or video of masks made elsewhere, to score beside the methods.
     """
 
     def __init__(self, sequence: Sequence, plan: Plan, masks: Path | None = None) -> None:
@@ -102,8 +102,8 @@ class Trial(ExitStack):
             self.truth = MaskTruth(self._series(sequence.truth, numbering), sequence.folder)
         self._warn_if_numbering_is_assumed(numbering)
         self._masks = self._series(masks, self._like_truth(masks, numbering)) if masks else None
-        self.contestants = [
-            Contestant(name, plan.by_method.get(name), self.source, look_ahead=plan.look_ahead)
+        self.methods = [
+            TimedMethod(name, plan.by_method.get(name), self.source, look_ahead=plan.look_ahead)
             for name in plan.methods
             if self.source
         ]
@@ -114,7 +114,7 @@ class Trial(ExitStack):
         return MaskVideo(self.enter_context(open_source(path)))
 
     def _warn_if_numbering_is_assumed(self, numbering: Numbering) -> None:
-        """A video's truth may count from 0 or 1. Its ends may show which, or CDnet's layout."""
+        """Warn unless the first or last mask, or CDnet's layout, shows where truth counts from."""
         truth, source = self.truth, self.source
         if numbering != Numbering() or source is None or not isinstance(truth, MaskTruth):
             return
@@ -137,15 +137,15 @@ class Trial(ExitStack):
                 return Numbering(first=known[0] - min(truth.files))
         return replace(numbering, first=None)
 
-    def rounds(self, *, decode: bool = True, last: int | None = None) -> Iterator[Round]:
+    def run(self, *, decode: bool = True, last: int | None = None) -> Iterator[FrameOutputs]:
         """Every frame up to index `last`. Without `decode`, only those that have truth."""
         if decode and self.source:
             yield from self._decoded(self.source.frames(), last)
         elif self.truth:
             for index in self.truth.indices():
-                yield self._round(index, None)
+                yield self._outputs(index, None)
 
-    def _decoded(self, frames: Iterator[Frame], last: int | None) -> Iterator[Round]:
+    def _decoded(self, frames: Iterator[Frame], last: int | None) -> Iterator[FrameOutputs]:
         assert self.source is not None
         expected = 0
         for frame in frames:
@@ -153,7 +153,7 @@ class Trial(ExitStack):
             if lost:
                 raise InputError(f"frame {lost[0] + 1} of {self.source.name} cannot be decoded")
             expected = frame.index + 1
-            yield self._round(frame.index, frame)
+            yield self._outputs(frame.index, frame)
             if frame.index == last:
                 break
         else:
@@ -174,15 +174,15 @@ class Trial(ExitStack):
                     f"but the {'mask' if name == READY_MASKS else 'frame'} is {sizes[1]}"
                 )
 
-    def _round(self, index: int, frame: Frame | None) -> Round:
-        verdicts = {each.name: each.see(frame) for each in self.contestants if frame}
+    def _outputs(self, index: int, frame: Frame | None) -> FrameOutputs:
+        outputs = {each.name: each.feed(frame) for each in self.methods if frame}
         if self._masks:
-            verdicts[READY_MASKS] = partial(_ready, self._masks, index)
-        return Round(index, frame, verdicts)
+            outputs[READY_MASKS] = partial(_ready, self._masks, index)
+        return FrameOutputs(index, frame, outputs)
 
 
-def _ready(masks: MaskSeries, index: int) -> Verdict:
+def _ready(masks: MaskSeries, index: int) -> MethodOutput:
     labels = masks.at(index)
     if labels is None:
         raise InputError(f"{masks.path} has no mask for frame {index + 1}")
-    return Verdict((labels == MOVING).view(np.uint8) * np.uint8(255))
+    return MethodOutput((labels == MOVING).view(np.uint8) * np.uint8(255))

@@ -1,68 +1,68 @@
-"""From a trial's frames to each method's `Score`."""
+"""From a runner's frames to each method's `Score`."""
 
 from collections import Counter, defaultdict
 from typing import Any
 
 from whatmoved.evaluation.boxes import boxes_in, tally_boxes
 from whatmoved.evaluation.labels import Labels
-from whatmoved.evaluation.methods import OURS, Verdict
+from whatmoved.evaluation.methods import OURS, MethodOutput
 from whatmoved.evaluation.pixels import PixelTruth, Tally
-from whatmoved.evaluation.runner import Round, Trial
+from whatmoved.evaluation.runner import FrameOutputs, Runner
 from whatmoved.evaluation.scores import Score, measures
 from whatmoved.evaluation.tracking import Boxes, Rows, boxes_of, score_tracks
 from whatmoved.evaluation.truth import MaskTruth
 from whatmoved.settings import Settings
 
 
-class Judge:
-    """Scores a trial's rounds as they come.
+class Scorer:
+    """Scores a runner's frames as they come.
 
     Args:
         tolerance: Pixels within which outlines agree.
     """
 
-    def __init__(self, trial: Trial, settings: Settings, tolerance: int | None = None) -> None:
-        self._trial, self._settings, self._tolerance = trial, settings, tolerance
+    def __init__(self, runner: Runner, settings: Settings, tolerance: int | None = None) -> None:
+        self._runner, self._settings, self._tolerance = runner, settings, tolerance
         self._tallies: defaultdict[str, Tally] = defaultdict(Counter)
         self._labelled: Boxes = {}
         self._found: defaultdict[str, Boxes] = defaultdict(dict)
         self._frames = 0
 
-    def add(self, turn: Round) -> None:
+    def add(self, step: FrameOutputs) -> None:
         """Score a frame, if it has truth."""
-        truth = self._trial.truth
-        known: Any = truth and truth.at(turn.index)
+        truth = self._runner.truth
+        known: Any = truth and truth.at(step.index)
         if known is None:
             return
         self._frames += 1
-        verdicts = {name: verdict() for name, verdict in turn.verdicts.items()}
+        outputs = {name: output() for name, output in step.outputs.items()}
         if isinstance(truth, MaskTruth):
-            self._add_pixels(turn.index, known, verdicts)
+            self._add_pixels(step.index, known, outputs)
         else:
-            self._add_boxes(turn.index, known, verdicts)
+            self._add_boxes(step.index, known, outputs)
 
-    def _add_pixels(self, index: int, labels: Labels, verdicts: dict[str, Verdict]) -> None:
-        self._trial.check_sizes(index, labels, {name: v.mask for name, v in verdicts.items()})
+    def _add_pixels(self, index: int, labels: Labels, outputs: dict[str, MethodOutput]) -> None:
+        self._runner.check_sizes(index, labels, {name: v.mask for name, v in outputs.items()})
         truth = PixelTruth(labels, self._tolerance)
-        for name, verdict in verdicts.items():
-            self._tallies[name].update(truth.tally(verdict.mask))
+        for name, output in outputs.items():
+            self._tallies[name].update(truth.tally(output.mask))
 
-    def _add_boxes(self, index: int, labelled: Rows, verdicts: dict[str, Verdict]) -> None:
+    def _add_boxes(self, index: int, labelled: Rows, outputs: dict[str, MethodOutput]) -> None:
         self._labelled[index] = labelled
-        for name, verdict in verdicts.items():
-            height, width = verdict.mask.shape
-            if verdict.objects is None:
-                found = boxes_in(verdict.mask, self._settings.smallest((width, height)))
+        for name, output in outputs.items():
+            height, width = output.mask.shape
+            if output.objects is None:
+                found = boxes_in(output.mask, self._settings.smallest((width, height)))
             else:
-                found = boxes_of(verdict.objects)
+                found = boxes_of(output.objects)
             self._found[name][index] = found
             self._tallies[name].update(tally_boxes(labelled, found, (width, height)))
 
     def scores(self) -> list[Score]:
         """A score for each method."""
-        rates = {each.name: each.fps for each in self._trial.contestants}
+        rates = {each.name: each.fps for each in self._runner.methods}
         return [
-            Score(self._trial.sequence.name, name, self._frames, rates.get(name), **self._of(name))
+            Score(self._runner.sequence.name, name, self._frames, rates.get(name), **self._of(name))
             for name in self._tallies
         ]
 

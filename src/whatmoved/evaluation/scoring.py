@@ -7,8 +7,8 @@ from typing import Any
 
 from whatmoved.errors import InputError, SettingsError
 from whatmoved.evaluation.results import Evaluation
-from whatmoved.evaluation.runner import Plan, Trial
-from whatmoved.evaluation.scorer import Judge
+from whatmoved.evaluation.runner import Plan, Runner
+from whatmoved.evaluation.scorer import Scorer
 from whatmoved.evaluation.scores import Score
 from whatmoved.evaluation.sequences import LAYOUTS, find_masks, find_sequences
 from whatmoved.settings import Settings
@@ -72,15 +72,15 @@ def evaluate(
     for done, sequence in enumerate(sequences):
         try:
             ready = find_masks(Path(masks), sequence, alone=len(sequences) == 1) if masks else None
-            with Trial(sequence, plan, ready) as trial:
-                judge = Judge(trial, plan.settings, tolerance)
-                last = trial.truth.last if trial.truth else None
-                length = last or (trial.source and trial.source.frame_count) or 1
-                for turn in trial.rounds(decode=bool(plan.methods), last=last):
-                    judge.add(turn)
+            with Runner(sequence, plan, ready) as runner:
+                scorer = Scorer(runner, plan.settings, tolerance)
+                last = runner.truth.last if runner.truth else None
+                length = last or (runner.source and runner.source.frame_count) or 1
+                for step in runner.run(decode=bool(plan.methods), last=last):
+                    scorer.add(step)
                     if progress:
-                        progress(done + min(turn.index / length, 1), len(sequences), sequence.name)
-            found = judge.scores()
+                        progress(done + min(step.index / length, 1), len(sequences), sequence.name)
+            found = scorer.scores()
             if not found:
                 raise InputError(f"{sequence.truth}: temporalROI.txt leaves no frame to score")
             scores += found

@@ -122,17 +122,17 @@ def playback(call: Call) -> Json:
 
 
 def clip(call: Call) -> Json:
-    shelf = call.workspace.shelf
-    return {"url": downloads.clip(call.entry, call.findings, call.values["event"], shelf)}
+    files = call.workspace.files
+    return {"url": downloads.clip(call.entry, call.findings, call.values["event"], files)}
 
 
 def table(call: Call) -> Json:
     workspace = call.workspace
-    return {"url": downloads.table(workspace.entries, call.values["table"], workspace.shelf)}
+    return {"url": downloads.table(workspace.entries, call.values["table"], workspace.files)}
 
 
 def file(call: Call) -> FileResponse:
-    path, name = call.workspace.shelf.find(call.values["key"])
+    path, name = call.workspace.files.find(call.values["key"])
     return FileResponse(path, filename=name, media_type=None if name else "video/mp4")
 
 

@@ -13,22 +13,22 @@ from whatmoved.settings.times import timecode
 from whatmoved.video.clips import cut_clip
 from whatmoved.web.entries import Entry
 from whatmoved.web.findings import Findings
-from whatmoved.web.served_files import Shelf
+from whatmoved.web.served_files import ServedFiles
 
 TABLES = ("events", "crossings", "counts", "visits", "tracks", "objects")
 
 
-def clip(entry: Entry, findings: Findings, number: int, shelf: Shelf) -> str:
+def clip(entry: Entry, findings: Findings, number: int, files: ServedFiles) -> str:
     """The URL of an event's clip: the one that the scan cut, or else one cut in the same way."""
     event, result = findings.event(number), findings.result
     path = next((findings.file(each.file) for each in result.clips if each.event == number), None)
     if path is None:
-        path = cut_clip(entry.source, *padded(event, result), shelf.new_path(".mp4")).path
+        path = cut_clip(entry.source, *padded(event, result), files.new_path(".mp4")).path
     at = timecode(int(event.start), decimals=0).replace(":", "-")
-    return shelf.offer(path, download_as=f"{entry.input.path.stem}-{at}{path.suffix}")
+    return files.offer(path, download_as=f"{entry.input.path.stem}-{at}{path.suffix}")
 
 
-def table(entries: Sequence[Entry], name: str, shelf: Shelf) -> str:
+def table(entries: Sequence[Entry], name: str, files: ServedFiles) -> str:
     """The URL of a table. Those of several inputs become one, with a column `source`."""
     if name not in TABLES:
         raise InputError(f"there is no table {name!r}")
@@ -44,8 +44,8 @@ def table(entries: Sequence[Entry], name: str, shelf: Shelf) -> str:
     if not paths:
         raise InputError("nothing has been scanned")
     if len(entries) == 1:
-        return shelf.offer(*paths.values(), download_as=f"{entries[0].input.path.stem}-{name}.csv")
-    return shelf.offer(_merge(paths, names, shelf.new_path(".csv")), download_as=f"{name}.csv")
+        return files.offer(*paths.values(), download_as=f"{entries[0].input.path.stem}-{name}.csv")
+    return files.offer(_merge(paths, names, files.new_path(".csv")), download_as=f"{name}.csv")
 
 
 def _merge(paths: dict[str, Path], names: list[str], target: Path) -> Path:

@@ -6,7 +6,7 @@ from whatmoved.errors import InputError
 from whatmoved.video import Recording
 from whatmoved.video.clips import WrittenClip, encode_clip, playable_clip, plays_in_browser
 from whatmoved.web.previews import Json
-from whatmoved.web.served_files import Shelf
+from whatmoved.web.served_files import ServedFiles
 
 PIECE = 4.0
 """Seconds. The viewer waits for the first piece only; the next is made while it plays."""
@@ -15,8 +15,8 @@ PIECE = 4.0
 class Playback:
     """For one thread at a time."""
 
-    def __init__(self, shelf: Shelf) -> None:
-        self._shelf = shelf
+    def __init__(self, files: ServedFiles) -> None:
+        self._files = files
         self._made: dict[tuple[Recording, float | None, bool], tuple[Path, Json]] = {}
 
     def piece(self, source: Recording, time: float, *, encode: bool) -> Json:
@@ -34,12 +34,12 @@ class Playback:
             else:
                 path, start, end = self._cut(source, time, encode)
                 facts = {"start": start, "end": end, "last": end <= time + 0.001}
-            self._made[key] = path, {"url": self._shelf.offer(path), **facts}
+            self._made[key] = path, {"url": self._files.offer(path), **facts}
         return self._made[key][1]
 
     def _cut(self, source: Recording, time: float, encode: bool) -> WrittenClip:
         def cut(start: float) -> WrittenClip:
-            path = self._shelf.new_path(".mp4")
+            path = self._files.new_path(".mp4")
             if encode:
                 return encode_clip(source, [(start, start + PIECE)], path)
             return playable_clip(source, start, start + PIECE, path)

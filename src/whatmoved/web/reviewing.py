@@ -54,7 +54,7 @@ def warnings_of(entry: Entry, result: ScanResult) -> list[str]:
 
 
 def totals(results: Iterable[ScanResult]) -> Json:
-    """Counts and zone totals summed by name. Pairs, as a script would reorder numeric names."""
+    """Counts and zone totals summed by name. Pairs, as JavaScript sorts numeric keys."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     zones: dict[str, Counter[str]] = defaultdict(Counter)
     for result in results:

@@ -25,7 +25,7 @@ class SettingsFile:
     With `camera`, changes go in that `[[cameras]]` table and leave the other cameras alone.
 
     Attributes:
-        beside: The file of the usual name, if that is somebody else's and is left alone.
+        beside: An existing file of the usual name, which was not named and is left alone.
     """
 
     def __init__(self, named: Path | None, stem: str, camera: str | None = None) -> None:
@@ -75,7 +75,7 @@ class SettingsFile:
             )
 
     def _write(self, settings: Settings, names: list[str], expected: Json) -> None:
-        target = self.path.resolve()  # A link stays a link.
+        target = self.path.resolve()  # Writes through a symbolic link, not over it.
         with atomic_path(target) as partial:
             exists = target.exists()
             if exists and not os.access(target, os.W_OK):

@@ -10,7 +10,7 @@ from whatmoved.errors import InputError
 MAX_MADE = 24
 
 
-class Shelf:
+class ServedFiles:
     """Offers files under keys, and keeps only the newest of those made for the page."""
 
     def __init__(self, folder: Path) -> None:

@@ -21,7 +21,7 @@ from whatmoved.web.playback import Playback
 from whatmoved.web.previews import Json
 from whatmoved.web.saving import SettingsFile, camera_settings
 from whatmoved.web.scanning import Scanner
-from whatmoved.web.served_files import Shelf
+from whatmoved.web.served_files import ServedFiles
 
 
 class Workspace:
@@ -55,8 +55,8 @@ class Workspace:
         self._command = "watch" if feed else "scan"
         self.title, stem, self._words = (camera, camera, named) if camera else self._names(named)
         self.file = SettingsFile(config, stem, camera)
-        self.shelf = Shelf(scratch)
-        self.playback = Playback(self.shelf)
+        self.files = ServedFiles(scratch)
+        self.playback = Playback(self.files)
         self.scanner = Scanner(self.entries, output, scratch / "results")
 
     def entry(self, number: Any) -> Entry:
