@@ -82,7 +82,7 @@ def test_events_come_during_a_scan_and_outlast_cancelling(clip, monkeypatch):
         assert 0.4 < state["progress"] < 0.7
         assert state["counts"][0][1]["forward"] == 1
         assert site.ask("scan?serial=1&after=1")["events"] == []
-        assert site.ask("inputs/0/tracks?start=0&end=3")
+        assert until(lambda: site.ask("inputs/0/tracks?start=0&end=3"))
         assert decode(site.fetch("api/inputs/0/events/1/thumbnail").body) is not None
         assert "running already" in site.refusal("scan", "POST")
         site.ask("scan", "DELETE")
