@@ -109,7 +109,7 @@ class TimedMethod:
             prime_from(source, self._method)
 
     def feed(self, frame: Frame) -> Callable[[], MethodOutput]:
-        """Give the method a frame. Its output is built on demand, since many frames are never scored."""
+        """Give the method a frame. The output is built on demand: many frames are not scored."""
         method = self._method
         if isinstance(method, Peer):
             image = self._intake.convert(frame.picture.array())
