@@ -1,6 +1,6 @@
 """One camera, from its first picture until it is stopped, as a series of messages."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import ExitStack
 from datetime import datetime
 
@@ -8,8 +8,8 @@ from whatmoved.live.cameras import Plan
 from whatmoved.live.clips import ClipRecorder, pre_roll
 from whatmoved.notify.names import escape_name
 from whatmoved.pipeline.loop import Analysis
+from whatmoved.pipeline.sink import Relay
 from whatmoved.records.activity import Event, EventStarted, Happening, Track
-from whatmoved.records.moment import Moment
 from whatmoved.results.rows import Row, to_row
 from whatmoved.settings.times import clock_time
 from whatmoved.video.stream import LiveStream, Notice
@@ -18,7 +18,7 @@ FORMAT = 1
 
 
 class CameraWatch:
-    """Runs the analysis on a stream, and is the `Sink` that turns its findings into messages."""
+    """Runs the analysis on a stream, and turns its findings into messages."""
 
     def __init__(self, plan: Plan, publish: Callable[[Row], None]) -> None:
         self.name, settings = plan.name, plan.settings
@@ -32,7 +32,6 @@ class CameraWatch:
         )
         self.stream.on_notice = self._on_notice
         self._settings, self._publish = settings, publish
-        self._analysis: Analysis | None = None
         self._start_clocks: dict[int, str] = {}
 
     def run(self) -> None:
@@ -40,7 +39,7 @@ class CameraWatch:
         stream, settings = self.stream, self._settings
         with ExitStack() as ending:
             ending.enter_context(stream.open())
-            analysis = self._analysis = Analysis(stream, settings, [self])
+            analysis = Analysis(stream, settings, [Relay(self._on_happening)])
             ending.callback(self._sum_up, analysis)
             if settings.wants_clips and (output := settings.output_folder):
                 clips = ClipRecorder(stream, settings, output / escape_name(self.name), self._tell)
@@ -54,25 +53,19 @@ class CameraWatch:
             for _ in analysis:
                 pass
 
-    def add(self, moment: Moment, happenings: Sequence[Happening]) -> None:
-        self.finish(happenings)
-
-    def finish(self, happenings: Sequence[Happening]) -> None:
-        for happening in happenings:
-            if isinstance(happening, Track):
-                continue
-            row = to_row(happening, self._settings.started_at or self.stream.started_at)
-            # The tie between the clocks shifts a little, and an event's two messages must agree.
-            if isinstance(happening, EventStarted):
-                self._start_clocks[happening.id] = row["start_clock"]
-            elif isinstance(happening, Event):
-                row["start_clock"] = self._start_clocks.pop(happening.id)
-            self._tell("event_ended" if isinstance(happening, Event) else happening.kind, row)
+    def _on_happening(self, happening: Happening) -> None:
+        if isinstance(happening, Track):
+            return
+        row = to_row(happening, self._settings.started_at or self.stream.started_at)
+        # `started_at` drifts a little, and an event's two messages must agree.
+        if isinstance(happening, EventStarted):
+            self._start_clocks[happening.id] = row["start_clock"]
+        elif isinstance(happening, Event):
+            row["start_clock"] = self._start_clocks.pop(happening.id)
+        self._tell("event_ended" if isinstance(happening, Event) else happening.kind, row)
 
     def _on_notice(self, notice: Notice) -> None:
         if notice.kind == "lost":
-            if self._analysis:
-                self._analysis.finish()
             self._tell_now("lost", cause=notice.detail)
         elif notice.kind == "dropped":
             self._tell_now("dropped", dropped=self.stream.dropped)

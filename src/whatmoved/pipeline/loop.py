@@ -27,6 +27,8 @@ Step = tuple[Moment, list[Happening]]
 class Analysis:
     """Runs a source through a detector. Iterate over it, then call `finish`.
 
+    When a stream is lost, what was under way is finished at once, and only the sinks are told.
+
     Args:
         detector: One that has already learned this scene.
 
@@ -64,6 +66,8 @@ class Analysis:
 
     def __iter__(self) -> Generator[Step, None, None]:
         start, end = self.settings.start, self.settings.end
+        if hasattr(self.source, "on_lost"):
+            self.source.on_lost = self.finish
         if self._looks_ahead:
             prime_from(self.source, self.detector, start, end)
         for frame in self._frames(start, end):

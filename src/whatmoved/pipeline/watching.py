@@ -1,22 +1,20 @@
 """`watch`: a source's moments, one after another."""
 
 import logging
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from whatmoved.address import is_live
 from whatmoved.errors import SettingsError
 from whatmoved.pipeline.loop import Analysis
+from whatmoved.pipeline.sink import Relay
 from whatmoved.records.activity import Happening
 from whatmoved.records.moment import Moment
 from whatmoved.settings import Settings
 from whatmoved.settings.file import gather_settings
 from whatmoved.settings.scanning import OutputSettings
 from whatmoved.video import Source, open_source
-
-if TYPE_CHECKING:
-    from whatmoved.video.stream import Notice
 
 Listener = Callable[[Happening], object]
 
@@ -58,22 +56,11 @@ def watch(
 def _moments(
     opener: Callable[[], Source], settings: Settings, listener: Listener | None
 ) -> Generator[Moment, None, None]:
-    def announce(happenings: Iterable[Happening]) -> None:
-        if listener:
-            for happening in happenings:
-                listener(happening)
-
-    def on_notice(notice: "Notice") -> None:
-        if notice.kind == "lost":
-            announce(analysis.finish())
-
     with opener() as source:
-        analysis = Analysis(source, settings)
-        if is_stream := hasattr(source, "on_notice"):
-            source.on_notice = on_notice
-        for moment, happenings in analysis:
-            announce(happenings)
+        analysis = Analysis(source, settings, [Relay(listener)] if listener else [])
+        for moment, _ in analysis:
             yield moment
-        announce(analysis.finish())
-        for warning in () if is_stream else source.warnings:  # A stream logs its own at once.
-            log.warning("%s: %s", source.name, warning)
+        analysis.finish()
+        if not hasattr(source, "on_notice"):  # A stream logs its warnings at once.
+            for warning in source.warnings:
+                log.warning("%s: %s", source.name, warning)

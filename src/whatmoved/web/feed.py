@@ -1,7 +1,6 @@
 """A live stream, analysed for as long as the server runs."""
 
 from collections import deque
-from collections.abc import Iterable
 from dataclasses import asdict, replace
 from threading import Condition, Thread
 from time import monotonic
@@ -9,6 +8,7 @@ from time import time as now
 
 from whatmoved.errors import InputError
 from whatmoved.pipeline.loop import Analysis
+from whatmoved.pipeline.sink import Relay
 from whatmoved.records.activity import Crossing, Event, EventStarted, Happening
 from whatmoved.records.moment import Moment
 from whatmoved.records.picture import Image, Picture
@@ -34,7 +34,8 @@ class Feed:
         self._background_wanted, self._background_due = False, 0.0
         self._log: deque[Json] = deque(maxlen=LOG_LENGTH)
         self._since, self._totals = now(), {"counts": [], "zones": [], "moving": False}
-        self._running = self._wanted = Analysis(stream, _endless(settings))
+        self._sinks = [Relay(self._note)]
+        self._running = self._wanted = Analysis(stream, _endless(settings), self._sinks)
         stream.on_notice = self._notice
         self._thread = Thread(target=self._work, daemon=True)
         self._thread.start()
@@ -44,7 +45,8 @@ class Feed:
         before, settings = self._wanted, _endless(settings)
         if settings.model_dump() != before.settings.model_dump():
             same = settings.part(DetectionSettings) == before.settings.part(DetectionSettings)
-            self._wanted = Analysis(self.stream, settings, (), before.detector if same else None)
+            detector = before.detector if same else None
+            self._wanted = Analysis(self.stream, settings, self._sinks, detector)
 
     def close(self) -> None:
         self.stream.close()
@@ -77,36 +79,37 @@ class Feed:
         try:
             while self._follow():
                 self._running, self._since = self._wanted, now()
-            self._publish(self._running.finish(), "The stream has ended.")
+            self._running.finish()
+            self._publish("The stream has ended.")
         except Exception as error:
-            self._publish((), explain(error))
+            self._publish(explain(error))
 
     def _follow(self) -> bool:
         """Run until the settings change, or return False at the stream's end."""
-        for moment, happenings in self._running:
+        for moment, _ in self._running:
             if self._background_wanted and monotonic() >= self._background_due:
                 self._background = self._running.detector.background
                 self._background_wanted, self._background_due = False, monotonic() + 1
             self._moment = replace(moment, analysis_mask=moment.analysis_mask.copy())
-            self._publish(happenings)
+            self._publish()
             if self._wanted is not self._running:
-                self._publish(self._running.finish())
+                self._running.finish()
                 return True
         return False
 
     def _notice(self, notice: Notice) -> None:
         if notice.kind == "lost":
             cause = f" ({notice.detail})" if notice.detail else ""
-            self._publish(self._running.finish(), f"The stream was lost{cause}. Trying again…")
+            self._publish(f"The stream was lost{cause}. Trying again…")
 
-    def _publish(self, happenings: Iterable[Happening], problem: str = "") -> None:
+    def _note(self, happening: Happening) -> None:
+        if isinstance(happening, EventStarted | Event | Crossing):
+            with self._news:
+                self._log.append(to_row(happening) | {"kind": happening.kind, "clock": now()})
+
+    def _publish(self, problem: str = "") -> None:
         activity = self._running.activity
         with self._news:
-            self._log += [
-                to_row(each) | {"kind": each.kind, "clock": now()}
-                for each in happenings
-                if isinstance(each, EventStarted | Event | Crossing)
-            ]
             self._totals = {
                 "counts": list(activity.counts.items()),
                 "zones": [(name, asdict(each)) for name, each in activity.zone_totals.items()],

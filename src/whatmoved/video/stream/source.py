@@ -43,6 +43,7 @@ class LiveStream:
 
     Attributes:
         on_notice: Called with each `Notice`, between frames, on the thread that reads them.
+        on_lost: Called likewise, just before the notice of a loss.
         connected: Pictures are coming.
         reel: The packets of the connection that the latest frame came from.
     """
@@ -68,6 +69,7 @@ class LiveStream:
         self.started_at: datetime | None = None
         self.warnings: list[str] = []
         self.on_notice: Callable[[Notice], object] = lambda notice: None
+        self.on_lost: Callable[[], object] = lambda: None
         self.connected = False
         self._receiver = Receiver(inlet, self.warn, fps=fps, timeout=timeout, keep=keep)
         self._wait = wait if wait is not None else FIRST_WAIT * isinstance(inlet, Network)
@@ -172,4 +174,5 @@ class LiveStream:
         if not self._is_lost:
             self._is_lost = True
             self.warn(f"lost: {cause}; trying again")
+            self.on_lost()
             self.on_notice(Notice("lost", cause))
