@@ -161,8 +161,8 @@ class Publisher:
     def _send(self, file, output, streams, began, offset):
         with av.open(str(file)) as source:
             for packet in source.demux():
-                is_sound = packet.stream.type == "audio"
-                if packet.dts is None or (is_sound and packet.dts < 0):
+                is_audio = packet.stream.type == "audio"
+                if packet.dts is None or (is_audio and packet.dts < 0):
                     continue
                 tick = Fraction(packet.time_base.numerator, packet.time_base.denominator)
                 packet.pts += round(offset / tick)

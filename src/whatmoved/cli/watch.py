@@ -61,12 +61,12 @@ def watch(
         from whatmoved.live import Session, plan_cameras
         from whatmoved.notify.journal import Journal
 
-        plans = plan_cameras(streams or [], settings)
+        setups = plan_cameras(streams or [], settings)
         lines = Journal(FileIO(sys.stdout.fileno(), "w", closefd=False), "standard output")
-        session = Session(plans, settings, [lines])
+        session = Session(setups, settings, [lines])
         session.run(lambda: bool(signals) or lines.is_abandoned or _has_lost_its_reader())
     if session.failures:
-        raise session.failures[0] if len(plans) == 1 else typer.Exit(1)
+        raise session.failures[0] if len(setups) == 1 else typer.Exit(1)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Watching cameras for as long as it takes, and telling others at once."""
+"""Watching cameras until stopped, and sending messages as things happen."""
 
 from whatmoved.live.cameras import plan_cameras
 from whatmoved.live.session import Session

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from datetime import datetime
 
-from whatmoved.live.cameras import Plan
+from whatmoved.live.cameras import CameraSetup
 from whatmoved.live.clips import ClipRecorder, pre_roll
 from whatmoved.notify.names import escape_name
 from whatmoved.pipeline.loop import Analysis
@@ -20,16 +20,10 @@ FORMAT = 1
 class CameraWatch:
     """Runs the analysis on a stream, and turns its findings into messages."""
 
-    def __init__(self, plan: Plan, publish: Callable[[Row], None]) -> None:
-        self.name, settings = plan.name, plan.settings
-        self.stream = LiveStream(
-            plan.source,
-            name=plan.label,
-            fps=settings.fps,
-            timeout=settings.timeout,
-            wait=settings.wait,
-            keep=pre_roll(settings) if settings.wants_clips else 0.0,
-        )
+    def __init__(self, setup: CameraSetup, publish: Callable[[Row], None]) -> None:
+        self.name, settings = setup.name, setup.settings
+        keep = pre_roll(settings) if settings.wants_clips else 0.0
+        self.stream = LiveStream(setup.source, settings, name=setup.label, keep=keep)
         self.stream.on_notice = self._on_notice
         self._settings, self._publish = settings, publish
         self._start_clocks: dict[int, str] = {}

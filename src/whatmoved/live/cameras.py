@@ -9,13 +9,13 @@ from whatmoved.address import Address, is_live
 from whatmoved.errors import SettingsError
 from whatmoved.settings import Settings
 from whatmoved.settings.live import Camera
-from whatmoved.video.stream.inputs import StandardInput, inlet_for
+from whatmoved.video.stream.inputs import StandardInput, input_for
 
 SHARED = ("cameras", "mqtt", "topic", "webhook", "output")
 """Settings of the whole process, which no one camera can change."""
 
 
-class Plan(NamedTuple):
+class CameraSetup(NamedTuple):
     """One camera. `name` goes in its results, and `label` in messages to people."""
 
     name: str
@@ -24,43 +24,45 @@ class Plan(NamedTuple):
     settings: Settings
 
 
-def plan_cameras(sources: Sequence[str], settings: Settings) -> list[Plan]:
+def plan_cameras(sources: Sequence[str], settings: Settings) -> list[CameraSetup]:
     """Each of `sources`, which are streams or names of `settings.cameras`, or else all of those."""
     listed = {camera.name: camera for camera in settings.cameras}
     if not sources and not listed:
         raise SettingsError("name a stream, or give --config a file with [[cameras]] tables")
-    plans: list[Plan] = []
+    setups: list[CameraSetup] = []
     for source in dict.fromkeys(sources or listed):
         if source in listed:
-            plans.append(_listed(listed[source], settings))
+            setups.append(_listed(listed[source], settings))
         else:
-            taken = {name.casefold() for name in (*listed, *(plan.name for plan in plans))}
-            plans.append(_direct(source, settings, taken))
-    if sum(isinstance(inlet_for(plan.source), StandardInput) for plan in plans) > 1:
+            taken = {name.casefold() for name in (*listed, *(setup.name for setup in setups))}
+            setups.append(_direct(source, settings, taken))
+    if sum(isinstance(input_for(setup.source), StandardInput) for setup in setups) > 1:
         raise SettingsError("only one camera can read standard input")
-    return plans
+    return setups
 
 
-def _listed(camera: Camera, settings: Settings) -> Plan:
+def _listed(camera: Camera, settings: Settings) -> CameraSetup:
     own = camera.model_extra or {}
     try:
         for name in own.keys() & SHARED:
             raise SettingsError(f"{name} holds for all cameras: put it above the first [[cameras]]")
         wait = inf if settings.wait is None else settings.wait
-        return Plan(camera.name, camera.name, camera.url, settings.changed(**{"wait": wait} | own))
+        return CameraSetup(
+            camera.name, camera.name, camera.url, settings.changed(**{"wait": wait} | own)
+        )
     except SettingsError as error:
         raise SettingsError(f"camera {camera.name!r}: {error}") from None
 
 
-def _direct(source: str, settings: Settings, taken: set[str]) -> Plan:
+def _direct(source: str, settings: Settings, taken: set[str]) -> CameraSetup:
     if not is_live(source):
         shown = "what was given" if {"@", "="} & set(source) else source  # It may hold a password.
         raise SettingsError(
             f"{shown} is not a stream's URL, a webcam's number, - or the name of"
             " a camera in the settings; for files, use whatmoved scan"
         )
-    label = inlet_for(source).name
+    label = input_for(source).name
     name = stem = re.sub(r"[^\w.]+", "-", label.rpartition("://")[2]).strip("-")
     for number in range(2, len(taken) + 2):
         name = f"{stem}-{number}" if name.casefold() in taken else name
-    return Plan(name, label, Address.parse(source) if "://" in source else source, settings)
+    return CameraSetup(name, label, Address.parse(source) if "://" in source else source, settings)

@@ -65,7 +65,7 @@ class ClipRecorder:
             self._tell("clip", row | rounded({"start": clip.start, "end": clip.end}) | clocks)
 
         return LiveClip(
-            self._stream.reel,
+            self._stream.buffer,
             event.start - self._settings.before,
             path_at=lambda time: self._free_path(started_at + timedelta(seconds=time), event),
             on_done=on_done,

@@ -1,4 +1,4 @@
-"""Several cameras in one process, and everyone who is told what they see."""
+"""Several cameras in one process, and the recipients of their messages."""
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
@@ -7,7 +7,7 @@ from threading import Lock, Thread
 from time import monotonic, sleep
 
 from whatmoved.live.camera import CameraWatch
-from whatmoved.live.cameras import Plan
+from whatmoved.live.cameras import CameraSetup
 from whatmoved.notify.journal import Journal
 from whatmoved.notify.outbox import Outbox, Recipient
 from whatmoved.results.rows import Row
@@ -24,7 +24,7 @@ SCAN_ONLY = ("video", "masks", "overlay", "digest", "report", "fast")
 
 
 class Session:
-    """Watches each camera on a thread of its own. One that fails costs only itself.
+    """Watches each camera on a thread of its own. If one fails, the others go on.
 
     Args:
         recipients: Told of every message, beside those that the settings name.
@@ -34,18 +34,21 @@ class Session:
     """
 
     def __init__(
-        self, plans: Sequence[Plan], settings: Settings, recipients: Sequence[Recipient] = ()
+        self,
+        setups: Sequence[CameraSetup],
+        settings: Settings,
+        recipients: Sequence[Recipient] = (),
     ) -> None:
-        self.cameras = [CameraWatch(plan, self._publish) for plan in plans]
+        self.cameras = [CameraWatch(setup, self._publish) for setup in setups]
         self.failures: list[Exception] = []
         self._settings, self._recipients = settings, recipients
         self._outboxes: list[Outbox] = []
         self._publishing = Lock()
         self._is_stopping = False
-        folders = (each.output_folder for each in (settings, *(plan.settings for plan in plans)))
+        folders = (each.output_folder for each in (settings, *(setup.settings for setup in setups)))
         self._folder = next(filter(None, folders), None)
         for name in SCAN_ONLY:
-            if any(getattr(plan.settings, name) for plan in plans):
+            if any(getattr(setup.settings, name) for setup in setups):
                 log.warning("the setting %r has no effect on live streams", name)
 
     def run(self, should_stop: Callable[[], bool]) -> None:

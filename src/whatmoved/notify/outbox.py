@@ -35,7 +35,7 @@ class Outbox:
     """Delivers in order on its own thread. Past `CAPACITY`, the oldest waiting message is lost.
 
     Attributes:
-        delivered, lost: How many messages have met each fate.
+        delivered, lost: Counts of messages.
     """
 
     def __init__(self, recipient: Recipient) -> None:

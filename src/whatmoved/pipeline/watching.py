@@ -48,8 +48,7 @@ def watch(
     if isinstance(source, int) or (isinstance(source, str) and is_live(source)):
         from whatmoved.video.stream import LiveStream
 
-        stream = LiveStream(source, fps=settings.fps, timeout=settings.timeout, wait=settings.wait)
-        return _moments(stream.open, settings, on_happening)
+        return _moments(LiveStream(source, settings).open, settings, on_happening)
     return _moments(lambda: open_source(source, fps=settings.fps), settings, on_happening)
 
 

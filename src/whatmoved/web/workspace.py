@@ -13,7 +13,7 @@ from whatmoved.settings import Settings
 from whatmoved.settings.command import command_line
 from whatmoved.settings.detection import MethodName
 from whatmoved.settings.scanning import OutputSettings
-from whatmoved.video.stream import open_live
+from whatmoved.video.stream import LiveStream
 from whatmoved.web.editing import editable, edited
 from whatmoved.web.entries import Entry, find_entries
 from whatmoved.web.feed import Feed
@@ -137,9 +137,7 @@ def open_workspace(
                 raise SettingsError("view shows a live stream alone, and keeps no results of it")
             camera = named[0] if named[0] in listed else None
             source, settings = camera_settings(named[0], settings)
-            stream = open_live(
-                source, fps=settings.fps, timeout=settings.timeout, wait=settings.wait
-            )
+            stream = LiveStream(source, settings).open()
             feed = Feed(stack.enter_context(stream), settings)
             stack.callback(feed.close)
         output = output and output.expanduser()

@@ -21,10 +21,14 @@ from tests.support.streams import (
 )
 from tests.support.videos import SIZE, backdrop, scene, write_video
 from whatmoved.errors import InputError, SettingsError
-from whatmoved.video.stream import LiveStream, inputs, open_live
+from whatmoved.video.stream import LiveStream, inputs
 from whatmoved.video.stream.clip import LiveClip
 
 JPEG = cv2.imencode(".jpg", backdrop())[1].tobytes()
+
+
+def open_live(source, **settings):
+    return LiveStream(source, wm.Settings(**settings)).open()
 
 
 def connection_notices(stream):
@@ -95,7 +99,7 @@ def test_attempts_back_off_and_tell_of_one_loss(monkeypatch):
         until(lambda: notices)
 
     with http_server(camera) as server:
-        stream = LiveStream(f"http://{server}/video", wait=60)
+        stream = LiveStream(f"http://{server}/video", wm.Settings(wait=60))
         monkeypatch.setattr(stream._receiver.stopped, "wait", pause)
         notices = connection_notices(stream)
         with stream.open():
@@ -242,9 +246,9 @@ def test_a_missing_webcam_is_named(tmp_path):
 def test_clips_of_reordered_frames_play_evenly(rtsp_server, tmp_path, codec, gop):
     url, clips = f"rtsp://{rtsp_server}/cam-{codec}-{gop}", []
     path = write_video(tmp_path / "a.mp4", scene(2, fps=20), fps=20, gop=gop, codec=codec)
-    with Publisher(url, path), LiveStream(url, keep=9).open() as stream:
+    with Publisher(url, path), LiveStream(url, wm.Settings(), keep=9).open() as stream:
         told = {"on_done": clips.append, "warn": clips.append}
-        clip = LiveClip(stream.reel, 0, path_at=lambda time: tmp_path / "clip.mp4", **told)
+        clip = LiveClip(stream.buffer, 0, path_at=lambda time: tmp_path / "clip.mp4", **told)
         clip.extend(1, final=True)
         until(lambda: clips)
     with av.open(str(clips[0].path)) as container:

@@ -1,4 +1,4 @@
-"""Writing part of a reel to disk while the stream goes on."""
+"""Writing part of a packet buffer to disk while the stream goes on."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -12,7 +12,7 @@ from whatmoved.video.clips import WrittenClip
 from whatmoved.video.pictures import reformat
 from whatmoved.video.read.packets import Warn
 from whatmoved.video.read.timestamps import Packet
-from whatmoved.video.stream.packet_buffer import Entry, Reel, describe
+from whatmoved.video.stream.packet_buffer import BufferedPacket, PacketBuffer, detached_copies
 from whatmoved.video.write.remux import MKV_VIDEO, MP4_VIDEO, Remuxer, codec_of
 from whatmoved.video.write.writer import VideoWriter
 
@@ -30,14 +30,14 @@ class LiveClip:
 
     def __init__(
         self,
-        reel: Reel,
+        buffer: PacketBuffer,
         start: float,
         *,
         path_at: Callable[[float], Path],
         on_done: Callable[[WrittenClip], None],
         warn: Warn,
     ) -> None:
-        self._reel, self._cursor = reel, reel.cursor_at(start)
+        self._buffer, self._cursor = buffer, buffer.cursor_at(start)
         self._path_at, self._on_done, self._warn = path_at, on_done, warn
         self._end, self._is_final = start, False
         self._extended = Condition()
@@ -63,10 +63,10 @@ class LiveClip:
         except (OutputError, av.FFmpegError, OSError, ValueError) as error:
             self._warn(f"a clip is lost: {error}")
         finally:
-            self._reel.release(self._cursor)
+            self._buffer.release(self._cursor)
 
-    def _entries(self) -> Iterator[Entry]:
-        while entry := self._reel.take(self._cursor):
+    def _entries(self) -> Iterator[BufferedPacket]:
+        while entry := self._buffer.take(self._cursor):
             if entry.is_video:
                 # Frames that are shown later may be needed to decode those before the end.
                 packet = entry.packet
@@ -82,9 +82,11 @@ class LiveClip:
                 self._extended.wait()
             return time <= self._end
 
-    def _write_part(self, first: Entry, entries: Iterator[Entry]) -> Entry | None:
+    def _write_part(
+        self, first: BufferedPacket, entries: Iterator[BufferedPacket]
+    ) -> BufferedPacket | None:
         """Write one file, and return the packet at which it stopped."""
-        entry: Entry | None = first
+        entry: BufferedPacket | None = first
         expected, end = first.frame, first.time
         with self._open(self._path_at(first.time)) as output:
             while entry:
@@ -102,17 +104,17 @@ class LiveClip:
         return entry
 
     def _open(self, path: Path) -> "Remuxer | _Recoder":
-        if codec_of(self._reel.video) in MP4_VIDEO | MKV_VIDEO:
-            return Remuxer(path, *describe(self._reel.video, self._reel.audio))
-        return _Recoder(path, self._reel)
+        if codec_of(self._buffer.video) in MP4_VIDEO | MKV_VIDEO:
+            return Remuxer(path, *detached_copies(self._buffer.video, self._buffer.audio))
+        return _Recoder(path, self._buffer)
 
 
 class _Recoder:
     """Takes the place of a `Remuxer` for video that is not worth copying, such as raw frames."""
 
-    def __init__(self, path: Path, reel: Reel) -> None:
+    def __init__(self, path: Path, buffer: PacketBuffer) -> None:
         self.path = path
-        self._context = describe(reel.video, None)[0].codec_context
+        self._context = detached_copies(buffer.video, None)[0].codec_context
         self._size = self._context.width, self._context.height
         self._writer = VideoWriter(path, self._size)
 

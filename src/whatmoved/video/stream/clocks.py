@@ -1,4 +1,4 @@
-"""One rising clock for all the connections of a stream, and its tie to the time of day."""
+"""One rising clock for all the connections of a stream, and its offset from the time of day."""
 
 from collections import deque
 from datetime import datetime
@@ -15,11 +15,11 @@ MAX_LEAD = 2.0
 """Seconds by which a timestamp may outrun the time that really passed."""
 
 WINDOW = 20.0
-"""Seconds of packets from which the least delayed is taken to be on time."""
+"""Seconds of the sliding minimum that finds the least delayed packet, which sets the offset."""
 
 
 class StreamClock:
-    """Follows the camera's timestamps while they are believable, and arrival times otherwise.
+    """Follows the camera's timestamps while they are plausible, and arrival times otherwise.
 
     Attributes:
         time: The latest frame's, in seconds from the first.
@@ -32,50 +32,50 @@ class StreamClock:
         self._step = 0.04
         self._origins: deque[tuple[float, float]] = deque()
         self._origin = wall_time()
-        self._stamped = self._trusted = False
+        self._has_pts = self._trusted = False
 
     @property
     def started_at(self) -> datetime:
         """The local time of day at time 0. It shifts as the camera's clock drifts from ours."""
         return datetime.fromtimestamp(self._origin).astimezone()
 
-    def connect(self, fps: float, *, stamped: bool, trusted: bool) -> None:
+    def connect(self, fps: float, *, has_pts: bool, trusted: bool) -> None:
         """A new connection: whether it has timestamps, and whether they may outrun real time."""
-        self._stamped, self._trusted, self._offset = stamped, trusted, None
+        self._has_pts, self._trusted, self._offset = has_pts, trusted, None
         self._step = 1 / fps
         self._origins.clear()
 
     def place_video(self, packet: Packet, arrival: float) -> float:
         """Move a packet onto this clock, and return its time."""
-        stamp, lag = self._read(packet)
-        least = self._step if self._stamped else MIN_STEP
+        pts, lag = self._read(packet)
+        least = self._step if self._has_pts else MIN_STEP
         waited = 0.0 if self._arrival is None else max(arrival - self._arrival, least)
         time = self.time + waited
-        if stamp is not None and self._offset is not None:
-            step = stamp + self._offset - self.time
+        if pts is not None and self._offset is not None:
+            step = pts + self._offset - self.time
             if step and -MAX_REORDER < step < (inf if self._trusted else waited + MAX_LEAD):
-                time = stamp + self._offset
-        if stamp is not None:
-            self._offset = time - stamp
+                time = pts + self._offset
+        if pts is not None:
+            self._offset = time - pts
         self._write(packet, time, lag, TIME_BASE)
         if time > self.time:
             self._step += (min(time - self.time, 4 * self._step) - self._step) / 4
         packet.duration = round(self._step / TIME_BASE)
         self.time, self._arrival = max(time, self.time), arrival
-        self._tie(arrival)
+        self._sync_wall_clock(arrival)
         return time
 
-    def place_sound(self, packet: Packet) -> float | None:
-        """The same for sound, which has no time until the video has."""
-        stamp, _ = self._read(packet)
-        if stamp is None or self._offset is None:
+    def place_audio(self, packet: Packet) -> float | None:
+        """The same for audio, which has no time until the video has."""
+        pts, _ = self._read(packet)
+        if pts is None or self._offset is None:
             return None
-        self._write(packet, stamp + self._offset, 0.0, packet.time_base)
-        return stamp + self._offset
+        self._write(packet, pts + self._offset, 0.0, packet.time_base)
+        return pts + self._offset
 
     def _read(self, packet: Packet) -> tuple[float | None, float | None]:
-        """When the packet is shown on its own clock, and how much earlier it is decoded."""
-        if packet.pts is None or not self._stamped:
+        """The packet's pts, and its pts minus its dts, in seconds."""
+        if packet.pts is None or not self._has_pts:
             return None, 0.0
         tick = float(packet.time_base)
         return packet.pts * tick, None if packet.dts is None else (packet.pts - packet.dts) * tick
@@ -86,7 +86,7 @@ class StreamClock:
         packet.time_base, packet.pts = time_base, round(time / tick)
         packet.dts = None if lag is None else round((time - lag) / tick)
 
-    def _tie(self, arrival: float) -> None:
+    def _sync_wall_clock(self, arrival: float) -> None:
         origin, origins = wall_time() - self.time, self._origins
         if self._trusted and self.time > MAX_LEAD:
             return  # It may be a recording, which comes faster than it was made.

@@ -1,4 +1,4 @@
-"""Decoding a stream's packets, without those that analysis has no time for."""
+"""Decoding a stream's packets, dropping frames when analysis falls behind."""
 
 from collections.abc import Iterator
 from math import inf
@@ -16,7 +16,7 @@ from whatmoved.video.read.gaps import GapFilter, clock
 from whatmoved.video.read.packets import Warn
 from whatmoved.video.read.timestamps import Packet
 from whatmoved.video.stream.clocks import MIN_STEP, TIME_BASE
-from whatmoved.video.stream.packet_buffer import MAX_DELAY, Entry, Reel
+from whatmoved.video.stream.packet_buffer import MAX_DELAY, BufferedPacket, PacketBuffer
 
 WARM_UP = 3
 """Frames that may take long to analyse. None is late until `MAX_DELAY` after them."""
@@ -26,7 +26,7 @@ PIXELS_PER_THREAD = 2_100_000
 """Each further decoding thread delays the picture by a frame, so only large frames get them."""
 
 
-class Playback:
+class StreamDecoder:
     """Decodes on its reader's thread, so frames wait as small packets and not as pictures."""
 
     def __init__(self, name: str, warn: Warn, stopped: Event) -> None:
@@ -37,24 +37,24 @@ class Playback:
         self._taken = self._given = 0
         self._strict_from = self._asked_at = inf
 
-    def frames(self, reel: Reel) -> Iterator[Frame]:
+    def frames(self, buffer: PacketBuffer) -> Iterator[Frame]:
         """The frames of one connection."""
-        context = reel.video.codec_context
+        context = buffer.video.codec_context
         threads = min(4, 1 + context.width * context.height // PIXELS_PER_THREAD)
-        decoder = Decoder(context, in_decode_order=reel.in_decode_order, threads=threads)
+        decoder = Decoder(context, in_decode_order=buffer.in_decode_order, threads=threads)
         shape, is_sized = None, bool(context.width)
-        while not self._stopped.is_set() and (first := self._next_keyframe(reel)):
-            gaps = GapFilter(1.0, self._warn)  # A slow rate, until the real one has shown itself.
-            for frame, stamp, damaged, _ in decoder.decode(self._run_from(first, reel)):
+        while not self._stopped.is_set() and (first := self._next_keyframe(buffer)):
+            gaps = GapFilter(1.0, self._warn)  # Assume 1 frame/s until the rate is measured.
+            for frame, pts, damaged, _ in decoder.decode(self._run_from(first, buffer)):
                 if not is_sized:
                     is_sized = True
-                    reel.note_size()
+                    buffer.note_size()
                 self._index += 1
-                self._time = round(max(float(stamp * TIME_BASE), self._time + MIN_STEP, 0.0), 6)
+                self._time = round(max(float(pts * TIME_BASE), self._time + MIN_STEP, 0.0), 6)
                 if not gaps.admit(self._time, keyframe=frame.key_frame, damaged=damaged):
                     continue
                 # Catching up must not take all the time, or nothing would be analysed.
-                if self._is_late(reel) and monotonic() - self._asked_at < MAX_DELAY / 2:
+                if self._is_late(buffer) and monotonic() - self._asked_at < MAX_DELAY / 2:
                     self.dropped += 1
                     continue
                 jumped = gaps.take_jump() or (layout(frame) != shape and self._given > 0)
@@ -65,32 +65,32 @@ class Playback:
                     self._strict_from = self._asked_at + MAX_DELAY
             gaps.finish(failed=False)
 
-    def _next_keyframe(self, reel: Reel) -> Entry | None:
-        while entry := reel.take(reel.analysis):
+    def _next_keyframe(self, buffer: PacketBuffer) -> BufferedPacket | None:
+        while entry := buffer.take(buffer.analysis):
             if entry.is_video and entry.packet.is_keyframe:
                 missed, self._taken = entry.frame - self._taken, entry.frame
                 self.dropped, self._index = self.dropped + missed, self._index + missed
                 return entry
         return None
 
-    def _run_from(self, first: Entry, reel: Reel) -> Iterator[Packet]:
+    def _run_from(self, first: BufferedPacket, buffer: PacketBuffer) -> Iterator[Packet]:
         """Video packets, for as long as they follow one another."""
-        entry: Entry | None = first
+        entry: BufferedPacket | None = first
         while entry and not self._stopped.is_set():
             if entry.is_video and entry.frame != self._taken:
-                reel.analysis.position -= 1  # The next run may start with it.
+                buffer.analysis.position -= 1  # The next run may start with it.
                 return
             if entry.is_video:
                 if not self._given and entry.frame - first.frame > MAX_UNDECODED:
                     raise InputError(f"{self._name}: no frame can be decoded")
                 self._latest, self._taken = entry, entry.frame + 1
                 yield entry.packet
-                if self._is_late(reel):
-                    reel.catch_up(reel.analysis)
-            entry = reel.take(reel.analysis)
+                if self._is_late(buffer):
+                    buffer.catch_up(buffer.analysis)
+            entry = buffer.take(buffer.analysis)
 
-    def _is_late(self, reel: Reel) -> bool:
-        return monotonic() > self._strict_from and reel.is_late(self._latest)
+    def _is_late(self, buffer: PacketBuffer) -> bool:
+        return monotonic() > self._strict_from and buffer.is_late(self._latest)
 
     def _picture(self, frame: VideoFrame) -> Picture:
         size = frame.width, frame.height

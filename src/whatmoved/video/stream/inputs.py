@@ -31,7 +31,7 @@ def cause_of(error: av.FFmpegError | OSError) -> str:
     return CAUSES.get(type(error)) or (error.strerror or "cannot be read").lower()
 
 
-class Inlet(ABC):
+class LiveInput(ABC):
     """Somewhere that video comes from.
 
     Attributes:
@@ -45,7 +45,7 @@ class Inlet(ABC):
         """Connect. Any read that takes over `timeout` seconds fails."""
 
 
-class Network(Inlet):
+class Network(LiveInput):
     def __init__(self, address: Address) -> None:
         if address.scheme not in SCHEMES:
             raise SettingsError(f"{address}: a stream's address starts with {', '.join(SCHEMES)}")
@@ -59,7 +59,7 @@ class Network(Inlet):
         return av.open(self._address.reveal(), "r", options=options, timeout=(2 * timeout, timeout))
 
 
-class Webcam(Inlet):
+class Webcam(LiveInput):
     def __init__(self, device: str) -> None:
         self.name, self._device = f"webcam {device}", device
 
@@ -85,7 +85,7 @@ class Webcam(Inlet):
         return "v4l2", path, {"input_format": "mjpeg"}
 
 
-class StandardInput(Inlet):
+class StandardInput(LiveInput):
     name = "standard input"
 
     def open(self, timeout: float) -> InputContainer:
@@ -96,7 +96,7 @@ class StandardInput(Inlet):
         return av.open(pipe, "r", options=QUICK_START)
 
 
-def inlet_for(source: str | int | Address) -> Inlet:
+def input_for(source: str | int | Address) -> LiveInput:
     if isinstance(source, Address):
         return Network(source)
     text = str(source).strip()

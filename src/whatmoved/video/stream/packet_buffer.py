@@ -22,7 +22,7 @@ MAX_DELAY = 1.0
 """Seconds that a frame may wait for analysis before it gives way to a newer one."""
 
 
-class Entry(NamedTuple):
+class BufferedPacket(NamedTuple):
     """A packet, its time in the stream, and when it came. `frame` counts video packets before."""
 
     packet: Packet
@@ -44,10 +44,10 @@ class Cursor:
     is_parked: bool = False
 
 
-def describe(
+def detached_copies(
     video: VideoStream, audio: AudioStream | None
 ) -> tuple[VideoStream, AudioStream | None]:
-    """Copies of streams that have decoders of their own and outlive the connection."""
+    """Copies of the streams, with their own codec contexts, which outlive the connection."""
     holder = av.open("", "w", "null")
     video_copy = holder.add_stream_from_template(video, opaque=True)
     if audio is None:
@@ -57,8 +57,8 @@ def describe(
     return video_copy, audio_copy
 
 
-class Reel:
-    """Holds what its readers may need, up to `MAX_BYTES`.
+class PacketBuffer:
+    """Holds the packets that its readers may still need, up to `MAX_BYTES`.
 
     Args:
         can_wait: The sender may be made to wait, so nothing is lost when it is ahead of real time.
@@ -72,24 +72,24 @@ class Reel:
     def __init__(
         self, video: VideoStream, audio: AudioStream | None, *, can_wait: bool, keep: float
     ) -> None:
-        self.video, self.audio = describe(video, audio)
+        self.video, self.audio = detached_copies(video, audio)
         self.in_decode_order = False
         self.cause: str | None = None
         self.changed = Condition()
         self.analysis = Cursor(0, 0.0)
         self._cursors = [self.analysis]
-        self._entries: dict[int, Entry] = {}
+        self._entries: dict[int, BufferedPacket] = {}
         self._keyframes: deque[int] = deque()
         self._offsets = {0: 0}
         self._first = self._next = 0
-        self._newest: Entry | None = None
+        self._newest: BufferedPacket | None = None
         self._keep, self._can_wait, self._has_waited = keep, can_wait, False
 
     def note_size(self) -> None:
         """Copy the decoder's findings to `video`: a stream joined midway has no size at first."""
         self.video.container.start_encoding()  # type: ignore[attr-defined]
 
-    def put(self, entry: Entry) -> None:
+    def put(self, entry: BufferedPacket) -> None:
         with self.changed:
             if entry.is_video and entry.packet.is_keyframe:
                 self._keyframes.append(self._next)
@@ -122,7 +122,7 @@ class Reel:
         with self.changed:
             self._cursors.remove(cursor)
 
-    def take(self, cursor: Cursor) -> Entry | None:
+    def take(self, cursor: Cursor) -> BufferedPacket | None:
         """Wait for a reader's next packet, or the oldest if that is gone. None at the end."""
         with self.changed:
             self.changed.wait_for(lambda: cursor.position < self._next or self.cause)
@@ -135,24 +135,24 @@ class Reel:
             return entry
 
     def catch_up(self, cursor: Cursor) -> None:
-        """Spare a reader the decoding of late frames, as far as keyframes allow."""
+        """Skip to the newest keyframe that is itself late."""
         with self.changed:
             cursor.position = max(cursor.position, self._last_keyframe(self.is_late) or 0)
 
-    def is_late(self, entry: Entry) -> bool:
+    def is_late(self, entry: BufferedPacket) -> bool:
         """Whether a frame has waited too long, and a newer one could take its place."""
         newest = self._newest
         if newest is None or newest is entry or monotonic() - entry.arrival < MAX_DELAY:
             return False
         return not self._can_wait or self._is_paced(entry, newest)
 
-    def _is_paced(self, older: Entry, newer: Entry) -> bool:
+    def _is_paced(self, older: BufferedPacket, newer: BufferedPacket) -> bool:
         """Whether a pipe carries a camera, in real time, and not a recording."""
         waited = newer.arrival - older.arrival
         steady = waited > MAX_DELAY / 2 and abs(newer.time - older.time - waited) < waited / 4
         return steady and not (self._has_waited or self.cause)
 
-    def _last_keyframe(self, passes: Callable[[Entry], bool]) -> int | None:
+    def _last_keyframe(self, passes: Callable[[BufferedPacket], bool]) -> int | None:
         return next((n for n in reversed(self._keyframes) if passes(self._entries[n])), None)
 
     def _bytes_from(self, position: int) -> int:
@@ -165,7 +165,7 @@ class Reel:
             return False
         return not self._is_paced(self._entries[max(position, self._first)], self._newest)
 
-    def _make_room(self, newest: Entry) -> None:
+    def _make_room(self, newest: BufferedPacket) -> None:
         while len(self._entries) > 1:
             if self._bytes_from(self._first) <= MAX_BYTES and self._is_wanted(newest):
                 return
@@ -174,7 +174,7 @@ class Reel:
             del self._entries[self._first], self._offsets[self._first]
             self._first += 1
 
-    def _is_wanted(self, newest: Entry) -> bool:
+    def _is_wanted(self, newest: BufferedPacket) -> bool:
         """Whether a reader has yet to take the oldest packet, or a clip may start from it."""
         keyframes = self._keyframes
         starts_run = bool(keyframes) and keyframes[0] == self._first

@@ -1,4 +1,4 @@
-"""The thread that keeps a stream connected and fills a reel from each connection."""
+"""The thread that keeps a stream connected and fills a packet buffer from each connection."""
 
 from collections.abc import Iterator
 from threading import Event, Thread
@@ -17,8 +17,8 @@ from whatmoved.video.read.packets import PacketReader, SeekPoint, Warn
 from whatmoved.video.read.timestamps import Packet, in_decode_order, is_raw
 from whatmoved.video.source import DEFAULT_FPS
 from whatmoved.video.stream.clocks import StreamClock
-from whatmoved.video.stream.inputs import LOGIN_REFUSED, Inlet, StandardInput, Webcam, cause_of
-from whatmoved.video.stream.packet_buffer import Entry, Reel
+from whatmoved.video.stream.inputs import LOGIN_REFUSED, LiveInput, StandardInput, Webcam, cause_of
+from whatmoved.video.stream.packet_buffer import BufferedPacket, PacketBuffer
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.25, 8.0
 """Seconds between attempts to connect; each failure doubles it."""
@@ -37,27 +37,27 @@ class Receiver:
     """Reads packets as they come, whatever the analysis does.
 
     Attributes:
-        reel: The latest connection that brought video.
+        buffer: The latest connection that brought video.
         cause: Why the latest attempt failed or ended.
-        news: Is set whenever `reel` or `cause` changes.
+        news: Is set whenever `buffer` or `cause` changes.
         finished: There will be no more connections.
         failure: What went wrong, if that is why.
     """
 
     def __init__(
-        self, inlet: Inlet, warn: Warn, *, fps: float | None, timeout: float, keep: float
+        self, live_input: LiveInput, warn: Warn, *, fps: float | None, timeout: float, keep: float
     ) -> None:
-        self.inlet = inlet
+        self.input = live_input
         self.clock = StreamClock()
         self.fps = fps or DEFAULT_FPS
-        self.reel: Reel | None = None
+        self.buffer: PacketBuffer | None = None
         self.cause: str | None = None
         self.failure: Exception | None = None
         self.finished = False
         self.news = Event()
         self.stopped = Event()
         self._warn, self._given_fps, self._timeout, self._keep = warn, fps, timeout, keep
-        self._is_pipe = self._is_finite = isinstance(inlet, StandardInput)
+        self._is_pipe = self._is_finite = isinstance(live_input, StandardInput)
         self._frames = 0
         self._seek_points: list[SeekPoint] = []
         self._log: list[tuple[int, str, str]] = []
@@ -66,8 +66,8 @@ class Receiver:
     def stop(self) -> None:
         self.stopped.set()
         self.news.set()
-        if self.reel:
-            self.reel.end("stopped")
+        if self.buffer:
+            self.buffer.end("stopped")
 
     def _run(self) -> None:
         try:
@@ -78,8 +78,8 @@ class Receiver:
             self.failure = error
         finally:
             self.finished = True
-            if self.reel:
-                self.reel.end("stopped")
+            if self.buffer:
+                self.buffer.end("stopped")
             self.news.set()
 
     def _keep_connected(self) -> None:
@@ -88,12 +88,12 @@ class Receiver:
             before, frames = monotonic(), self._frames
             cause = self._attempt()
             if self._is_finite and (cause != ENDED or not self._frames):
-                raise InputError(f"{self.inlet.name}: {cause}")
+                raise InputError(f"{self.input.name}: {cause}")
             if self._is_finite:
                 return
             self.cause = cause
-            if self.reel:
-                self.reel.end(cause)
+            if self.buffer:
+                self.buffer.end(cause)
             self.news.set()
             if self._frames > frames and monotonic() - before > STEADY:
                 pause = FIRST_PAUSE
@@ -104,56 +104,56 @@ class Receiver:
     def _attempt(self) -> str:
         """Connect, read for as long as that works, and say why it stopped."""
         try:
-            with self.inlet.open(self._timeout) as container:
+            with self.input.open(self._timeout) as container:
                 return self._read(container)
         except (av.FFmpegError, OSError) as error:
             return cause_of(error)
         except InputError as error:
-            return str(error).removeprefix(f"{self.inlet.name}: ")
+            return str(error).removeprefix(f"{self.input.name}: ")
 
     def _read(self, container: InputContainer) -> str:
-        video, audio = main_stream(container, self.inlet.name), audio_stream(container)
+        video, audio = main_stream(container, self.input.name), audio_stream(container)
         packets = self._prepare(container, video)
-        reel, opened = None, monotonic()
+        buffer, opened = None, monotonic()
         seen = opened
         for packet in packets:
             now, is_video = monotonic(), packet.stream_index == video.index
             self._log.clear()
-            del self._seek_points[:-1]  # A pipe is never read again.
+            del self._seek_points[:-1]  # A pipe cannot seek.
             if self.stopped.is_set():
                 break
             if not self._is_finite and not is_video and now - seen > self._timeout:
                 return "no video arrived in time"
             seen = now if is_video else seen
-            if reel is None and is_video and self._can_start(packet, video, container):
-                reel = Reel(video, audio, can_wait=self._is_finite, keep=self._keep)
-                reel.in_decode_order = in_decode_order(container)
-                self.reel = reel
+            if buffer is None and is_video and self._can_start(packet, video, container):
+                buffer = PacketBuffer(video, audio, can_wait=self._is_finite, keep=self._keep)
+                buffer.in_decode_order = in_decode_order(container)
+                self.buffer = buffer
                 self.news.set()
-            if reel is None:
+            if buffer is None:
                 if now - opened > KEYFRAME_WAIT:
                     return "no keyframe arrived"
             elif is_video:
-                time, packet.stream = self.clock.place_video(packet, now), reel.video
-                reel.put(Entry(packet, time, now, self._frames, True))
+                time, packet.stream = self.clock.place_video(packet, now), buffer.video
+                buffer.put(BufferedPacket(packet, time, now, self._frames, True))
                 self._frames += 1
             elif audio and packet.stream_index == audio.index:
-                packet.stream = reel.audio
-                if (start := self.clock.place_sound(packet)) is not None:
-                    reel.put(Entry(packet, start, now, self._frames, False))
+                packet.stream = buffer.audio
+                if (start := self.clock.place_audio(packet)) is not None:
+                    buffer.put(BufferedPacket(packet, start, now, self._frames, False))
         return self._ending(container, video)
 
     @staticmethod
     def _can_start(packet: Packet, video: VideoStream, container: InputContainer) -> bool:
-        """RTSP's first packet has no time, and where frames are reordered none can be guessed."""
-        is_timeless = packet.pts is None and container.format.name == "rtsp"
-        return packet.is_keyframe and not (is_timeless and video.codec_context.has_b_frames)
+        """At a keyframe, except RTSP's first: it has no pts, and with B-frames none can be set."""
+        lacks_pts = packet.pts is None and container.format.name == "rtsp"
+        return packet.is_keyframe and not (lacks_pts and video.codec_context.has_b_frames)
 
     def _prepare(self, container: InputContainer, video: VideoStream) -> Iterator[Packet]:
-        """Decide how time is told on this connection, and return its packets."""
+        """Set the clock to this connection's kind of timestamps, and return its packets."""
         self.fps = header.frame_rate(container, video, self._given_fps)
         if self._is_pipe:
-            self.clock.connect(self.fps, stamped=True, trusted=True)
+            self.clock.connect(self.fps, has_pts=True, trusted=True)
             reader = PacketReader(container, video, self.fps, self._warn, self._seek_points)
             return reader.read(audio=audio_stream(container))
         # An address can also lead to a file, which must be read once and whole.
@@ -161,9 +161,9 @@ class Receiver:
         if has_end and container.format.name.startswith(("image2", "jpeg_pipe", "png_pipe")):
             raise InputError("this address gives one picture; use that of the camera's stream")
         self._is_finite = has_end and bool(header.duration(container, video))
-        unstamped = is_raw(container) or container.format.name == "mpjpeg"
-        unstamped |= isinstance(self.inlet, Webcam)
-        self.clock.connect(self.fps, stamped=not unstamped, trusted=self._is_finite)
+        lacks_pts = is_raw(container) or container.format.name == "mpjpeg"
+        lacks_pts |= isinstance(self.input, Webcam)
+        self.clock.connect(self.fps, has_pts=not lacks_pts, trusted=self._is_finite)
         return self._demux(container)
 
     def _demux(self, container: InputContainer) -> Iterator[Packet]:

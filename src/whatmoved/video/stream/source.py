@@ -11,10 +11,11 @@ from typing import Literal, NamedTuple, Self
 from whatmoved.address import Address
 from whatmoved.errors import InputError
 from whatmoved.records.picture import Frame, Picture, Size
+from whatmoved.settings import Settings
 from whatmoved.video.source import MAX_WARNINGS
-from whatmoved.video.stream.decoding import Playback
-from whatmoved.video.stream.inputs import LOGIN_REFUSED, Network, inlet_for
-from whatmoved.video.stream.packet_buffer import Reel
+from whatmoved.video.stream.decoding import StreamDecoder
+from whatmoved.video.stream.inputs import LOGIN_REFUSED, Network, input_for
+from whatmoved.video.stream.packet_buffer import PacketBuffer
 from whatmoved.video.stream.receiver import Receiver
 
 log = logging.getLogger("whatmoved")
@@ -35,9 +36,7 @@ class LiveStream:
 
     Args:
         source: A URL, a webcam's number or device, or "-" for standard input.
-        fps: The frame rate of a raw stream on standard input.
-        timeout: Seconds without video after which the connection counts as lost.
-        wait: Seconds to keep trying for the first connection; 10 if None. Later ones never stop.
+        settings: Gives `fps`, `timeout` and `wait`.
         name: What to call it, in place of its address.
         keep: Seconds of packets to keep behind the analysis, for clips.
 
@@ -45,43 +44,37 @@ class LiveStream:
         on_notice: Called with each `Notice`, between frames, on the thread that reads them.
         on_lost: Called likewise, just before the notice of a loss.
         connected: Pictures are coming.
-        reel: The packets of the connection that the latest frame came from.
+        buffer: The packets of the connection that the latest frame came from.
     """
 
     size: Size
-    reel: Reel
+    buffer: PacketBuffer
     duration: float | None = None
     frame_count: int | None = None
 
     def __init__(
-        self,
-        source: str | int | Address,
-        *,
-        name: str | None = None,
-        fps: float | None = None,
-        timeout: float = 5.0,
-        wait: float | None = None,
-        keep: float = 0.0,
+        self, source: str | int | Address, settings: Settings, *, name: str = "", keep: float = 0.0
     ) -> None:
-        inlet = inlet_for(source)
-        self.name = name or inlet.name
+        fps, timeout, wait = settings.fps, settings.timeout, settings.wait
+        live_input = input_for(source)
+        self.name = name or live_input.name
         self.fps = fps or 0.0
         self.started_at: datetime | None = None
         self.warnings: list[str] = []
         self.on_notice: Callable[[Notice], object] = lambda notice: None
         self.on_lost: Callable[[], object] = lambda: None
         self.connected = False
-        self._receiver = Receiver(inlet, self.warn, fps=fps, timeout=timeout, keep=keep)
-        self._wait = wait if wait is not None else FIRST_WAIT * isinstance(inlet, Network)
+        self._receiver = Receiver(live_input, self.warn, fps=fps, timeout=timeout, keep=keep)
+        self._wait = wait if wait is not None else FIRST_WAIT * isinstance(live_input, Network)
         self._frames: Iterator[Frame] = iter(())
         self._is_lost = False
-        self._playback = Playback(self.name, self.warn, self._receiver.stopped)
+        self._decoder = StreamDecoder(self.name, self.warn, self._receiver.stopped)
         self._report_at, self._reported = 0.0, 0
 
     @property
     def dropped(self) -> int:
         """Frames that arrived and were passed over to catch up."""
-        return self._playback.dropped
+        return self._decoder.dropped
 
     def open(self) -> Self:
         """Connect and wait for the first picture, or raise an `InputError` that says why not."""
@@ -106,11 +99,11 @@ class LiveStream:
                 yield frame
 
     def sample(self, count: int, start: float = 0.0, end: float | None = None) -> list[Picture]:
-        """Nothing: the future cannot be sampled."""
+        """No pictures, since a stream cannot be read ahead."""
         return []
 
     def warn(self, message: str) -> None:
-        """Log a trouble, and keep the latest."""
+        """Log a warning, and keep the latest `MAX_WARNINGS`."""
         log.warning("%s: %s", self.name, message)
         self.warnings[:] = [*self.warnings[1 - MAX_WARNINGS :], message]
 
@@ -134,19 +127,19 @@ class LiveStream:
         return f"LiveStream({self.name!r})"
 
     def _all_frames(self) -> Iterator[Frame]:
-        receiver, reel = self._receiver, None
+        receiver, buffer = self._receiver, None
         give_up = monotonic() + self._wait
         while not receiver.stopped.is_set():
             receiver.news.clear()
-            finished, cause, latest = receiver.finished, receiver.cause, receiver.reel
-            if latest is not None and latest is not reel:
-                self.reel = reel = latest
-                for frame in self._playback.frames(reel):
+            finished, cause, latest = receiver.finished, receiver.cause, receiver.buffer
+            if latest is not None and latest is not buffer:
+                self.buffer = buffer = latest
+                for frame in self._decoder.frames(buffer):
                     self._note_frame()
                     yield frame
                 self.connected = False
                 if not (receiver.finished or receiver.stopped.is_set()) and self.started_at:
-                    self._lose(reel.cause or "")
+                    self._lose(buffer.cause or "")
             elif finished:
                 if receiver.failure:
                     raise receiver.failure
