@@ -12,6 +12,7 @@ from whatmoved.video import Recording, open_source
 from whatmoved.video.read import names
 from whatmoved.video.read.images import ImageFolder
 from whatmoved.video.read.joined import JoinedRecording
+from whatmoved.video.read.tiff import is_stack
 
 IMAGES_A_VIDEO = 10
 """Beside videos, images are snapshots unless they outnumber the videos by more than this."""
@@ -36,7 +37,7 @@ class Input:
             raise InputError(self.problem)
         if not self.parts:
             return open_source(self.path, fps=fps)
-        if all(map(_is_image, self.parts)):
+        if all(map(_is_image, self.parts)) and not is_stack(self.parts[0]):
             return ImageFolder(self.path, fps=fps, files=self.parts)
         return JoinedRecording(self.path, self.parts, lambda path: open_source(path, fps=fps))
 
@@ -61,7 +62,8 @@ def find_inputs(named: Iterable[str | os.PathLike[str]], *, join: bool = False) 
     seen: set[str] = set()
     found: list[Input] = []
     paths = [Path(each) for each in named]
-    for kind, group in groupby(paths, _kind):
+    stacks = names.tiff_stacks(paths)
+    for kind, group in groupby(paths, lambda path: "file" if path in stacks else _kind(path)):
         if kind == "folder":
             for folder in group:
                 if _is_new(folder, seen):
@@ -119,7 +121,9 @@ def _search(folder: Path, seen: set[str], join: bool) -> Iterator[Input]:
         yield Input(folder, problem=str(error))
         return
     folders = [folder / entry.name for entry in entries if entry.is_dir()]
-    videos = [folder / entry.name for entry in entries if names.is_video(entry)]
+    files = {folder / entry.name: entry for entry in entries}
+    stacks = names.tiff_stacks(list(files))
+    videos = [file for file, entry in files.items() if file in stacks or names.is_video(entry)]
     numbered = sum(bool(names.NUMBER.search(frame.stem)) for frame in frames)
     if numbered > max(1, IMAGES_A_VIDEO * len(videos)):
         yield Input(folder)

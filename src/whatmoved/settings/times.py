@@ -53,6 +53,16 @@ def timecode(seconds: float, *, decimals: int = 1) -> str:
     return f"{hours}:{minutes:02}:{rest:0{decimals + 3 if decimals else 2}.{decimals}f}"
 
 
+def show_clock(moment: datetime, *, decimals: int = 0) -> str:
+    """A wall-clock time for people to read, with its date and zone."""
+    text = moment.replace(tzinfo=None).isoformat(" ", "milliseconds")
+    text = text[: 20 + decimals if decimals else 19]
+    if moment.tzinfo is None:
+        return f"{text} camera time"
+    offset = f"{moment:%z}"
+    return f"{text} UTC" + (f"{offset[:3]}:{offset[3:5]}" if moment.utcoffset() else "")
+
+
 def clock_time(started_at: datetime, seconds: float) -> str:
     """The wall-clock time, in ISO 8601, `seconds` into a recording."""
     return (started_at + timedelta(seconds=seconds)).isoformat(timespec="milliseconds")

@@ -10,9 +10,11 @@ from typing import Protocol, Self
 from weakref import WeakSet
 
 from whatmoved.errors import InputError
+from whatmoved.records.clock import ClockChange
 from whatmoved.records.picture import Frame, Picture, Size
 from whatmoved.video.audio import Audio
 from whatmoved.video.pictures import PictureMaker
+from whatmoved.video.read.start import Start
 from whatmoved.video.threads import queue_depth, read_ahead
 
 DEFAULT_FPS = 25.0
@@ -56,7 +58,13 @@ class Source(Protocol):
 
 
 class Recording(ABC):
-    """A `Source` on disk. It can be read again, from any time, by several threads at once."""
+    """A `Source` on disk. It can be read again, from any time, by several threads at once.
+
+    Attributes:
+        clock_source: What gave `started_at`, as `Start.source` names it.
+        clock_doubt: A warning about `started_at`, for whoever does not replace it.
+        clock_changes: Where the camera's clock was set, as far as the recording has been read.
+    """
 
     size: Size
     fps: float
@@ -64,6 +72,8 @@ class Recording(ABC):
     duration: float | None = None
     frame_count: int | None = None
     started_at: datetime | None = None
+    clock_source: str | None = None
+    clock_doubt: str | None = None
     has_audio = False
 
     def __init__(self, path: Path) -> None:
@@ -71,6 +81,7 @@ class Recording(ABC):
         self.paths = [path]
         self.name = str(path)
         self.warnings: list[str] = []
+        self.clock_changes: list[ClockChange] = []
         self.left_out: dict[Path, str] = {}  # Joined files that cannot be read, and why.
         self._readers: WeakSet[Generator[Frame, None, None]] = WeakSet()
 
@@ -85,6 +96,12 @@ class Recording(ABC):
     def audio(self, start: float, end: float) -> Generator[Audio, None, None]:
         """The audio of a span, and perhaps a little around it."""
         yield from ()
+
+    def set_start(self, start: Start) -> None:
+        self.started_at, self.clock_source, self.clock_doubt = start
+
+    def follow_clock(self, until: float) -> None:  # noqa: B027 - most clocks never change
+        """Read enough to know `clock_changes` up to this many seconds."""
 
     def measure(self) -> tuple[float, int]:
         """The true length in seconds and in frames, where a header may only guess."""

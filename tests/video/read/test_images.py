@@ -1,8 +1,10 @@
 import struct
+from datetime import datetime
 
 import cv2
 import numpy as np
 import pytest
+from PIL import ExifTags, Image
 
 from tests.support.videos import backdrop, scene, square_x, write_images
 from whatmoved.errors import InputError
@@ -92,3 +94,61 @@ def test_a_huge_image_is_refused_by_its_header(tmp_path):
 def test_an_empty_folder_is_named(tmp_path):
     with pytest.raises(InputError, match="holds no images"):
         open_source(tmp_path)
+
+
+def photograph(path, frame, taken=None, **tags):
+    exif = Image.Exif()
+    exif.get_ifd(0x8769).update({0x9003: taken} if taken else {})
+    for name, value in tags.items():
+        (exif if name == "Make" else exif.get_ifd(0x8769))[ExifTags.Base[name]] = value
+    Image.fromarray(frame[..., ::-1]).save(path, exif=exif, quality=95)
+
+
+def test_photographs_are_ordered_and_timed_by_exif(tmp_path):
+    shots = {"9998": "08:00:00", "9999": "08:00:00", "0001": "08:00:01", "0002": "11:00:00"}
+    for frame, (number, at) in zip(FRAMES, shots.items(), strict=False):
+        photograph(tmp_path / f"IMG_{number}.JPG", frame, f"2025:06:01 {at}")
+    frames, warnings = read(tmp_path)
+    assert [square_x(frame.picture) for frame in frames] == pytest.approx(TRUE_X[:4], abs=1)
+    assert [frame.time for frame in frames] == [0, 0.5, 1, 10800] and warnings == []
+    source = open_source(tmp_path)
+    assert (source.started_at, source.clock_source) == (datetime(2025, 6, 1, 8), "EXIF")
+    assert source.frame_at(2).index == 3 and len(source.sample(15)) == 4
+    assert open_source(tmp_path, fps=2).duration == 2
+
+
+def test_exif_fractions_offsets_and_a_photograph_without_a_time(tmp_path):
+    for number, fraction in enumerate(["25", "5", None, "75"]):
+        tags = {"SubsecTimeOriginal": fraction or "", "OffsetTimeOriginal": "-04:00"}
+        photograph(
+            tmp_path / f"{number}.jpg", FRAMES[0], fraction and "2025:06:01 08:00:00", **tags
+        )
+    frames, warnings = read(tmp_path)
+    assert [frame.time for frame in frames] == [0, 0.25, 0.375, 0.5]
+    assert len(warnings) == 1 and "2.jpg" in warnings[0]
+    assert open_source(tmp_path).started_at.isoformat() == "2025-06-01T08:00:00.250000-04:00"
+
+
+def test_snapshots_are_timed_by_their_names(tmp_path):
+    write_images(tmp_path, FRAMES[:3], "cam_2025-06-01_10-0{}-00.png")
+    source = open_source(tmp_path)
+    assert (source.times, source.started_at) == ([0, 60, 120], datetime(2025, 6, 1, 10, 1))
+
+
+@pytest.mark.parametrize(
+    ("name", "tags", "fps"),
+    [
+        ("IMG_{:04}.JPG", {}, 1),
+        ("holiday {}.jpg", {"Make": "Canon"}, 1),
+        ("in{:06}.jpg", {}, 25),
+        ("{:08}.jpg", {}, 25),
+        ("VID_20250601_100000_{}.jpg", {"taken": "2025:06:01 10:00:00"}, 25),
+    ],
+)
+def test_untimed_photographs_are_told_from_a_video_s_frames(tmp_path, name, tags, fps):
+    for number, frame in enumerate(FRAMES, 1):
+        photograph(tmp_path / name.format(number), frame, **tags)
+    frames, warnings = read(tmp_path)
+    assert frames[-1].time == 11 / fps
+    assert ["1 s apart" in warning for warning in warnings] == [True] * (fps == 1)
+    assert read(tmp_path, fps=10)[1] == []

@@ -15,6 +15,7 @@ from whatmoved.video.read.decoder import Decoder
 from whatmoved.video.read.gaps import MIN_PAUSE, GapFilter, clock
 from whatmoved.video.read.packets import PacketReader, SeekPoint
 from whatmoved.video.read.sampling import MAX_BYTES, sample_frames
+from whatmoved.video.read.start import choose_start
 from whatmoved.video.read.timestamps import Packet, is_raw
 from whatmoved.video.source import LOOK_AHEAD, Recording
 
@@ -50,7 +51,8 @@ class VideoFile(Recording):
             self._stated = header.duration(container, stream)
             self.duration = self._stated or self._estimate_duration()
             self.frame_count = stream.frames or round((self.duration or 0) * self.fps) or None
-            self.started_at = header.start_time(container, self.origin * self.tick)
+            self.stated_start = header.stated_start(container, self.origin * self.tick)
+            self.set_start(choose_start(path, self.stated_start, self.duration))
             if is_raw(container) and fps is None and not header.states_rate(stream):
                 self.warn(f"the file has no timestamps; times assume {self.fps:g} frames/s")
 

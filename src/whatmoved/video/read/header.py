@@ -7,14 +7,13 @@ from datetime import UTC, datetime, timedelta
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
+from whatmoved.video.read.name_times import is_believable
+from whatmoved.video.read.start import Start
 from whatmoved.video.read.timestamps import is_raw
 from whatmoved.video.source import DEFAULT_FPS
 
 EDITORS = re.compile(r"adobe|mainconcept|handbrake|davinci|blackmagic design|google inc", re.I)
 """Programs that stamp a file with the time of export."""
-
-FIRST_REAL_YEAR = 2001
-"""Cameras whose clock was never set write 1904, 1970 or 2000."""
 
 
 def states_rate(stream: VideoStream) -> bool:
@@ -62,19 +61,31 @@ def duration(container: InputContainer, stream: VideoStream) -> float | None:
     return seconds if seconds and seconds > 0 else None
 
 
-def start_time(container: InputContainer, first_pts: float) -> datetime | None:
+def stated_start(container: InputContainer, first_pts: float) -> Start:
     """When recording began, if the camera says so. `first_pts` is in seconds."""
     tags = {key.lower(): value for key, value in container.metadata.items()}
     makers = [tags.get("encoder", "")]
     makers += [value for stream in container.streams for value in stream.metadata.values()]
     if EDITORS.search(" ".join(makers)):
-        return None
-    found = None
-    with suppress(ValueError, OverflowError):
-        if container.format.name == "dhav":  # Its timestamps are the recorder's local time.
-            found = datetime(1970, 1, 1) + timedelta(seconds=first_pts)
-        elif text := tags.get("com.apple.quicktime.creationdate") or tags.get("creation_time"):
-            found = datetime.fromisoformat(text)
-    if found is None or not FIRST_REAL_YEAR <= found.year <= datetime.now(UTC).year + 1:
-        return None
-    return found
+        return Start()
+    found = Start()
+    with suppress(ValueError, OverflowError, OSError):
+        if stamps_wall_clock(container):
+            found = Start(wall_clock(first_pts), "stream")
+        elif text := tags.get("com.apple.quicktime.creationdate"):
+            found = Start(datetime.fromisoformat(text), "container")
+        elif text := tags.get("creation_time"):
+            at = datetime.fromisoformat(text)
+            # UTC says nothing of where the camera stood; this computer's zone is the best guess.
+            found = Start(at.astimezone() if at.tzinfo is UTC else at, "container")
+    return found if found.at and is_believable(found.at) else Start()
+
+
+def stamps_wall_clock(container: InputContainer) -> bool:
+    """Whether the timestamps are the recorder's local time."""
+    return container.format.name == "dhav"
+
+
+def wall_clock(seconds: float) -> datetime:
+    """Such a timestamp as a naive time."""
+    return datetime(1970, 1, 1) + timedelta(milliseconds=round(seconds * 1000))

@@ -1,19 +1,24 @@
 """A folder of images as a source."""
 
-from collections.abc import Generator, Sequence
-from math import ceil
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from datetime import datetime
+from itertools import pairwise
 from pathlib import Path
+from statistics import median_low
 
 import av
 from av import VideoFrame
 
 from whatmoved.errors import InputError
-from whatmoved.records.picture import MAX_PIXELS, Frame, Picture
-from whatmoved.video.pictures import Orientation, PictureMaker
-from whatmoved.video.read.gaps import clock
+from whatmoved.records.clock import seconds_between
+from whatmoved.records.picture import MAX_PIXELS
+from whatmoved.video.read.name_times import is_believable
 from whatmoved.video.read.names import image_sequence
-from whatmoved.video.read.sampling import spread
-from whatmoved.video.source import DEFAULT_FPS, LOOK_AHEAD, Recording
+from whatmoved.video.read.photographs import image_clocks, is_photograph, rising_times
+from whatmoved.video.read.sequence import ImageSequence, ReadImage
+from whatmoved.video.read.start import Start, choose_start
+from whatmoved.video.source import DEFAULT_FPS
 
 # A file's first bytes name its format more reliably than its ending.
 SIGNATURES = {
@@ -54,8 +59,8 @@ def read_image(path: Path) -> VideoFrame:
     return frame
 
 
-class ImageFolder(Recording):
-    """The images of one folder in natural order, at a steady rate.
+class ImageFolder(ImageSequence):
+    """The images of one folder: at the times they were taken, or in natural order at a rate.
 
     Attributes:
         files: The image of each frame.
@@ -64,47 +69,41 @@ class ImageFolder(Recording):
     def __init__(self, path: Path, *, fps: float | None = None, files: Sequence[Path] = ()) -> None:
         super().__init__(path)
         self.files, strays = (list(files), []) if files else image_sequence(path)
+        if not self.files:
+            raise InputError(
+                f"{path}: the folder holds no images; "
+                "for a folder of videos, use whatmoved.batch.scan_batch"
+            )
         if strays:
             self.warn(f"{len(strays)} image(s) outside the sequence skipped: {strays[0].name}")
-        self.fps = fps or DEFAULT_FPS
-        self.frame_count = len(self.files)
-        self.duration = len(self.files) / self.fps
-        self.pictures = PictureMaker(self._first_image())
-        self.size = self.pictures.size
+        clocks, source = ([], None) if fps else image_clocks(self.files)
+        if clocks:
+            self._begin_timed(clocks, source)
+            return
+        if fps is None and is_photograph(self.files[0]):
+            fps = 1.0
+            self.warn("the photographs have no times, and are taken to be 1 s apart; see --fps")
+        self._begin_steady(len(self.files), fps or DEFAULT_FPS)
 
-    def _first_image(self) -> VideoFrame:
-        causes = []
-        for file in self.files:
-            try:
-                return read_image(file)
-            except InputError as error:
-                causes.append(str(error))
-        none = "the folder holds no images; for a folder of videos, use whatmoved.batch.scan_batch"
-        raise InputError(f"{self.name}: {causes[0] if causes else none}")
+    def _begin_timed(self, known: list[datetime | None], source: str | None) -> None:
+        if untimed := [file for file, at in zip(self.files, known, strict=True) if at is None]:
+            self.warn(
+                f"{len(untimed)} image(s) have no time, and follow the one before them by name: "
+                f"{untimed[0].name}"
+            )
+        first = next(filter(None, known))
+        clocks: list[datetime] = []
+        for at in known:
+            clocks.append(at or (clocks[-1] if clocks else first))
+        order = sorted(range(len(clocks)), key=lambda index: seconds_between(first, clocks[index]))
+        self.files, clocks = [self.files[i] for i in order], [clocks[i] for i in order]
+        times = rising_times(clocks)
+        self._begin(times, 1 / median_low([b - a for a, b in pairwise(times)] or [1.0]))
+        if is_believable(clocks[0]):
+            self.set_start(choose_start(self.files[0], Start(clocks[0], source), 0.0))
 
-    def _span(self, start: float, end: float | None) -> range:
-        count = len(self.files)
-        last = count if end is None else ceil(min(end * self.fps - 1e-6, count))
-        return range(ceil(min(max(start * self.fps - 1e-6, 0), count)), last)
+    def _reader(self) -> AbstractContextManager[ReadImage]:
+        return nullcontext(lambda index: read_image(self.files[index]))
 
-    def decode(self, start: float = 0.0, end: float | None = None) -> Generator[Frame, None, None]:
-        size, jumped = self.size, False
-        for index in self._span(start, end):
-            file, time = self.files[index], index / self.fps
-            try:
-                image = read_image(file)
-            except InputError as error:
-                self.warn(f"{error}; no frame at {clock(time)}")
-                jumped = True
-                continue
-            orientation = Orientation.of(image)
-            previous, size = size, orientation.size(image.width, image.height)
-            if size != previous:
-                self.warn(self.change_of_size(size, file.name))
-            yield Frame(self.pictures(image, orientation), time, index, jumped or size != previous)
-            jumped = False
-
-    def sample(self, count: int, start: float = 0.0, end: float | None = None) -> list[Picture]:
-        span = self._span(start, end)[: max(round(LOOK_AHEAD * self.fps), count)]
-        times = [index / self.fps for index in spread(span, count)]
-        return [each.picture for time in times for each in self.decode(time, time + 0.5 / self.fps)]
+    def _label(self, index: int) -> str:
+        return self.files[index].name

@@ -3,9 +3,12 @@
 import os
 import re
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from whatmoved.errors import InputError
+from whatmoved.video.read.sampling import spread
+from whatmoved.video.read.tiff import is_stack
 
 _IMAGES = "bmp jp2 jpe jpeg jpg pbm pgm png pnm ppm tif tiff webp"
 _VIDEOS = """264 265 3g2 3gp apng asf av1 avc avi dav dhav divx dv f4v flv gif h264 h265 hevc ifv
@@ -21,6 +24,7 @@ VIDEO_START = re.compile(
 )
 NOT_RECORDINGS = frozenset([".lrf", ".lrv", ".m4a", ".m4s", ".mka", ".part", ".partial", ".weba"])
 SYSTEM_FOLDERS = frozenset(["$RECYCLE.BIN", "@eaDir", "System Volume Information", "lost+found"])
+FEW_TIFFS = 50
 NUMBER = re.compile(r"(\d{1,100})")
 
 
@@ -58,6 +62,14 @@ def is_video(entry: os.DirEntry[str]) -> bool:
         return False
 
 
+def tiff_stacks(files: Sequence[Path]) -> set[Path]:
+    """The files that are recordings of their own. Frames are many, so most are not opened."""
+    tiffs = [file for file in files if ending(file.name) in (".tif", ".tiff")]
+    if len(tiffs) > FEW_TIFFS and not any(map(is_stack, spread(tiffs, FEW_TIFFS))):
+        return set()
+    return set(filter(is_stack, tiffs))
+
+
 def image_sequence(folder: Path) -> tuple[list[Path], list[Path]]:
     """A folder's frames in order, and its stray images.
 
@@ -69,6 +81,8 @@ def image_sequence(folder: Path) -> tuple[list[Path], list[Path]]:
         for entry in entries(folder)
         if ending(entry.name) in IMAGE_ENDINGS and entry.is_file()
     ]
+    stacks = tiff_stacks(images)
+    images = [image for image in images if image not in stacks]
     shapes = {image: NUMBER.sub("/", image.stem.casefold()) for image in images}
     counts = Counter(shapes.values())
     regular = {shape for shape, count in counts.items() if count > 1 and "/" in shape}

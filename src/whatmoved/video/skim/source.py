@@ -11,6 +11,7 @@ from whatmoved.settings.detection import DetectionSettings
 from whatmoved.video.pictures import DecodedPicture
 from whatmoved.video.read.file import VideoFile
 from whatmoved.video.read.joined import JoinedRecording
+from whatmoved.video.read.sequence import ImageSequence
 from whatmoved.video.skim.change_meter import ChangeMeter
 from whatmoved.video.skim.packet_skim import KEYFRAME_INTERVAL, PROBE_INTERVAL, Probe, skim_packets
 from whatmoved.video.source import Recording
@@ -110,8 +111,9 @@ class _Skimmer:
         if isinstance(file, VideoFile):
             yield from skim_packets(file, first.time, end, first.index)
             return
+        assert isinstance(file, ImageSequence)
         step = max(int(PROBE_INTERVAL * file.fps), 1)
-        for index in range(first.index + step, file.frame_count or 0, step):
-            time = index / file.fps
-            frame = next(file.decode(time, time + 0.5 / file.fps), None)
-            yield Probe(time, None if frame is None else frame.picture, index)
+        indexes = range(first.index + step, len(file.times), step)
+        with closing(file.decode_indexes(indexes)) as frames:
+            for frame in frames:
+                yield Probe(frame.time, None if frame.after_gap else frame.picture, frame.index)
