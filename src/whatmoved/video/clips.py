@@ -123,7 +123,8 @@ def _copy(file: VideoFile, start: float, end: float, path: Path) -> WrittenClip:
                 elif audio is None or time > end + AUDIO_LAG:
                     break
             zero = file.origin * file.tick
-            if remuxer.start is not None and remuxer.start - zero > max(start, 0) + 1 / file.fps:
+            latest = zero + max(start, file.decodable_from) + 1 / file.fps
+            if remuxer.start is not None and remuxer.start > latest:
                 raise OutputError(f"no keyframe before {clock(start)}")
     return WrittenClip(
         remuxer.path, round((remuxer.start or 0) - zero, 6), round(remuxer.end - zero, 6)

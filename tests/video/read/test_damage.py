@@ -111,7 +111,8 @@ def test_a_stream_that_starts_between_keyframes_says_what_is_missing(tmp_path):
     path = write_video(tmp_path / "a.ts", FRAMES, gop=50, options={"bf": "0"})
     path.write_bytes(path.read_bytes()[video_packets(path)[10][0] :])
     frames, warnings = read(path)
-    assert len(frames) == 150 and warnings == ["no frames from 0.00 s to 1.60 s"]
+    assert len(frames) == 150
+    assert warnings == ["the first 1.6 s cannot be decoded: there is no keyframe"]
 
 
 @pytest.mark.parametrize(

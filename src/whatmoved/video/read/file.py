@@ -1,15 +1,19 @@
 """A video file as a source."""
 
+from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from math import inf
 from pathlib import Path
 
 from whatmoved.errors import InputError
+from whatmoved.records.clock import ClockChange
 from whatmoved.records.picture import MAX_PIXELS, Frame, Picture
 from whatmoved.video.audio import AUDIO_LAG, Audio, AudioDecoder, audio_stream
 from whatmoved.video.pictures import PictureMaker, layout
 from whatmoved.video.read import header
+from whatmoved.video.read.bursts import JUDGED_FRAMES, Stamping, judge_stamping
 from whatmoved.video.read.container import check_size, open_video
 from whatmoved.video.read.decoder import Decoder
 from whatmoved.video.read.gaps import MIN_PAUSE, GapFilter, clock
@@ -20,6 +24,7 @@ from whatmoved.video.read.timestamps import Packet, is_raw
 from whatmoved.video.source import LOOK_AHEAD, Recording
 
 TS_PACKET_SIZES = (188, 192, 204)
+CROWDING_FRAMES = 8
 PROBED_PACKETS = 3000
 PROBED_BYTES = 1 << 24
 SLACK = 1e-6
@@ -32,6 +37,7 @@ class VideoFile(Recording):
     Attributes:
         tick: Seconds in a unit of its timestamps.
         origin: The timestamp at which time starts.
+        decodable_from: Seconds that pass before the first keyframe, if none starts the file.
         layout: The first frame's stored size and format.
         can_copy: Its packets have the timestamps that another container would need.
     """
@@ -39,34 +45,55 @@ class VideoFile(Recording):
     def __init__(self, path: Path, *, fps: float | None = None) -> None:
         super().__init__(path)
         self._seek_points: list[SeekPoint] = []
-        with open_video(path) as (container, stream):
-            self.fps = header.frame_rate(container, stream, fps)
+        self._stamping: Stamping = "regular"
+        self._open(fps)
+        if self._is_crowded:
+            self._mend_timestamps(fps)
+        self.set_start(choose_start(path, self._stated_start, self.duration))
+
+    def _open(self, fps: float | None) -> None:
+        with open_video(self.path) as (container, stream):
+            is_regular = self._stamping == "regular"
+            is_untimed = is_raw(container) or self._stamping == "frozen"
+            self.fps = header.frame_rate(container, stream, fps, self._stamping)
             self.tick = float(stream.time_base)
             self.codec = stream.codec_context.codec.canonical_name
             self.bytes = container.size or 0
             self.format = container.format.name
             self.has_audio = audio_stream(container) is not None
-            self._probe(PacketReader(container, stream, self.fps, self.warn, []))
-            self._promised = header.promised_length(container, stream)
-            self._stated = header.duration(container, stream)
+            self._stamps_wall_clock = header.stamps_wall_clock(container)
+            self._probe(PacketReader(container, stream, self.fps, self.warn, [], self._stamping))
+            self._promised = header.promised_length(container, stream) if is_regular else None
+            self._stated = header.duration(container, stream) if is_regular else None
             self.duration = self._stated or self._estimate_duration()
             self.frame_count = stream.frames or round((self.duration or 0) * self.fps) or None
-            self.stated_start = header.stated_start(container, self.origin * self.tick)
-            self.set_start(choose_start(path, self.stated_start, self.duration))
-            if is_raw(container) and fps is None and not header.states_rate(stream):
-                self.warn(f"the file has no timestamps; times assume {self.fps:g} frames/s")
+            self._stated_start = header.stated_start(container, self.origin * self.tick)
+            if is_untimed and fps is None and not (is_regular and header.states_rate(stream)):
+                kind = "" if is_regular else "usable "
+                self.warn(f"the file has no {kind}timestamps; times assume {self.fps:g} frames/s")
+
+    def _mend_timestamps(self, fps: float | None) -> None:
+        with self.reader() as reader:
+            stamps = reader.opening_timestamps(JUDGED_FRAMES)
+            self._stamping = judge_stamping(stamps, self.tick, header.stream_rate(reader.stream))
+        if self._stamping != "regular":
+            self._seek_points.clear()
+            self._open(fps)
+        if self._stamping == "bunched":
+            self.duration = self.measure()[0]
 
     def _probe(self, reader: PacketReader) -> None:
         """Only a decoded frame tells the true size, the rotation and where time starts."""
-        opening_pts: list[int] = []
+        opening: list[Packet] = []
 
         def noted(packets: Iterable[Packet]) -> Iterator[Packet]:
             for packet in packets:
-                if not opening_pts and not packet.is_discard:
-                    opening_pts.append(packet.pts)
+                if not opening and not packet.is_discard:
+                    opening.append(packet)
                 yield packet
 
-        first = next(self.decoder(reader, threads=1).decode(noted(reader.read())), None)
+        packets = reader.read()
+        first = next(self.decoder(reader, threads=1).decode(noted(packets)), None)
         if first is None:
             raise InputError(
                 f"{self.name}: no frame can be decoded; the video is damaged or encrypted, "
@@ -77,9 +104,16 @@ class VideoFile(Recording):
         self.size = self.pictures.size
         self.layout = layout(first.frame)
         self.can_copy = not (reader.in_decode_order and reader.stream.codec_context.has_b_frames)
-        starts_late = opening_pts and (first.pts - opening_pts[0]) * self.tick > MIN_PAUSE
-        self.origin = opening_pts[0] if starts_late else first.pts
+        lost = (first.pts - opening[0].pts) * self.tick if opening else 0.0
+        lacks_keyframe = lost > 0 and not opening[0].is_keyframe
+        starts_late = lacks_keyframe or lost > MIN_PAUSE
+        self.origin = opening[0].pts if starts_late else first.pts
         self._unshown = 0 if starts_late else first.missing
+        self.decodable_from = lost if lacks_keyframe else 0.0
+        if lacks_keyframe:
+            self.warn(f"the first {max(lost, 0.1):.1f} s cannot be decoded: there is no keyframe")
+        deque(islice(packets, CROWDING_FRAMES), maxlen=0)
+        self._is_crowded = 2 * reader.clock.crowded > reader.clock.count > 2
 
     def _estimate_duration(self) -> float:
         """From the bytes that the first frames take, for files that do not state their length."""
@@ -101,7 +135,22 @@ class VideoFile(Recording):
     @contextmanager
     def reader(self) -> Iterator[PacketReader]:
         with open_video(self.path) as (container, stream):
-            yield PacketReader(container, stream, self.fps, self.warn, self._seek_points)
+            reader = PacketReader(
+                container, stream, self.fps, self.warn, self._seek_points, self._stamping
+            )
+            if self._stamps_wall_clock:
+                reader.clock.on_jump = self._note_clock_change
+            yield reader
+
+    def _note_clock_change(self, pts: int, own: int) -> None:
+        time, changes = self.time_of(pts), self.clock_changes
+        if not changes or time > changes[-1].time + 0.5 / self.fps:  # Else it was read before.
+            changes.append(ClockChange(time, header.wall_clock(own * self.tick)))
+
+    def follow_clock(self, until: float) -> None:
+        if self._stamps_wall_clock:
+            with self.reader() as reader:
+                next(reader.read(self.pts_of(until)), None)
 
     @staticmethod
     def decoder(reader: PacketReader, *, threads: int = 0) -> Decoder:
@@ -119,12 +168,14 @@ class VideoFile(Recording):
                     yield frame
             else:
                 self._check_ending(reader, time)
+            follows = self._stamps_wall_clock
+            outcome = "clock times follow it" if follows else "times carry on"
             for pts in reader.clock.jumps:
-                self.warn(f"the clock jumps at {clock(self.time_of(pts))}; times carry on")
+                self.warn(f"the clock jumps at {clock(self.time_of(pts))}; {outcome}")
 
     def _frames(self, reader: PacketReader, start: float) -> Iterator[Frame]:
         decoder = self.decoder(reader)
-        gaps = GapFilter(self.fps, self.warn, since=None if start > 0 else 0.0)
+        gaps = GapFilter(self.fps, self.warn, since=None if start > 0 else self.decodable_from)
         current, previous, index = self.layout, -inf, None
         for frame, pts, damaged, missing in decoder.decode(reader.read(self.pts_of(start))):
             time = self.time_of(pts)

@@ -7,9 +7,10 @@ from datetime import UTC, datetime, timedelta
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
+from whatmoved.video.read.bursts import Stamping
 from whatmoved.video.read.name_times import is_believable
 from whatmoved.video.read.start import Start
-from whatmoved.video.read.timestamps import is_raw
+from whatmoved.video.read.timestamps import MAX_PAUSE, is_raw
 from whatmoved.video.source import DEFAULT_FPS
 
 EDITORS = re.compile(r"adobe|mainconcept|handbrake|davinci|blackmagic design|google inc", re.I)
@@ -22,12 +23,24 @@ def states_rate(stream: VideoStream) -> bool:
     return bool(context.framerate) and context.name not in ("mjpeg", "png", "bmp", "tiff")
 
 
-def frame_rate(container: InputContainer, stream: VideoStream, given: float | None) -> float:
+def stream_rate(stream: VideoStream) -> float | None:
+    """The rate that the encoder wrote into the stream, which no timestamp has a part in."""
+    return float(stream.codec_context.framerate or 0) if states_rate(stream) else None
+
+
+def frame_rate(
+    container: InputContainer,
+    stream: VideoStream,
+    given: float | None,
+    stamping: Stamping = "regular",
+) -> float:
     rates = [stream.average_rate, stream.guessed_rate]
+    if given and (is_raw(container) or stamping == "frozen"):
+        return given
     if is_raw(container):
         rates = [stream.codec_context.framerate]
-        if given:
-            return given
+    elif stamping != "regular":
+        rates.insert(0, stream.codec_context.framerate)
     elif container.format.name == "avi":  # Its rate also counts empty filler frames.
         rates.reverse()
     return next((float(rate) for rate in rates if rate and float(rate) <= 1000), DEFAULT_FPS)
@@ -56,8 +69,9 @@ def duration(container: InputContainer, stream: VideoStream) -> float | None:
         seconds = container.duration / 1e6
         if container.format.name in ("matroska,webm", "flv"):  # They count from 0, not the start.
             seconds -= (container.start_time or 0) / 1e6
-    if seconds is not None and container.format.name == "dhav":  # It counts whole seconds passed.
-        seconds += 1
+    if seconds is not None and stamps_wall_clock(container):
+        # It counts whole seconds passed on that clock, leaps included.
+        seconds = seconds + 1 if seconds < MAX_PAUSE else None
     return seconds if seconds and seconds > 0 else None
 
 

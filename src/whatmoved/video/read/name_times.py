@@ -52,10 +52,13 @@ class NameTime(NamedTuple):
     order: Order
 
 
-def name_times(path: PurePath) -> list[NameTime]:
+def name_times(path: PurePath, first: Order | None = None) -> list[NameTime]:
     """Every way to read the first date in a name: two where day and month could be swapped.
 
     A name that starts with a time takes its date from a folder, as in `2025-06-01/10-00-00.mp4`.
+
+    Args:
+        first: Whether the day or the month comes first in year-last dates, if that is known.
     """
     stem = path.stem
     found = [
@@ -66,8 +69,9 @@ def name_times(path: PurePath) -> list[NameTime]:
     if not found and (clock := _time(stem, stem)):
         for folder in path.parents[:4]:
             if dates := [(day, order) for day, order, rest in _dates(folder.name) if not rest]:
-                return [NameTime(datetime.combine(day, clock), True, by) for day, by in dates]
-    return found
+                found = [NameTime(datetime.combine(day, clock), True, by) for day, by in dates]
+                break
+    return [each for each in found if first is None or each.order in (first, "year")]
 
 
 def hints_at_time(path: PurePath) -> bool:

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 import av
@@ -11,7 +11,15 @@ from av.audio.stream import AudioStream
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
-from whatmoved.video.read.timestamps import Packet, Retimer, in_decode_order, may_jump, shift
+from whatmoved.video.read.bursts import MAX_BURST, Stamping, spread_bursts
+from whatmoved.video.read.timestamps import (
+    Packet,
+    Retimer,
+    in_decode_order,
+    is_raw,
+    may_jump,
+    shift,
+)
 
 Warn = Callable[[str], None]
 
@@ -40,6 +48,7 @@ class PacketReader:
 
     Args:
         seek_points: Shared by the readers of one file, which add to it.
+        stamping: What is wrong with the file's timestamps, if anything.
 
     Attributes:
         tick: Seconds in a unit of the video's timestamps.
@@ -56,11 +65,22 @@ class PacketReader:
         fps: float,
         warn: Warn,
         seek_points: list[SeekPoint],
+        stamping: Stamping = "regular",
     ) -> None:
         self.container, self.stream = container, stream
         self.tick = float(stream.time_base)
-        self.may_jump, self.in_decode_order = may_jump(container), in_decode_order(container)
-        self.clock = Retimer(container, self.tick, fps)
+        self.may_jump = may_jump(container) or stamping == "frozen"
+        self.in_decode_order = in_decode_order(container) or stamping != "regular"
+        self.clock = Retimer(
+            self.tick,
+            fps,
+            raw=is_raw(container) or stamping == "frozen",
+            may_jump=self.may_jump,
+            in_decode_order=self.in_decode_order,
+        )
+        self._fps, self._is_bunched = fps, stamping == "bunched"
+        # Only formats without an index can be entered at a byte, and not in the middle of a burst.
+        self._has_seek_points = may_jump(container) and not self._is_bunched
         self.skipped: int | None = 0
         self.reached = self.last_length = 0.0
         self.furthest = 0
@@ -80,6 +100,11 @@ class PacketReader:
         packets = self._from_seek_point(start) if self.may_jump else self._seek(start)
         yield from self._from_keyframe(packets, start)
         yield from packets
+
+    def opening_timestamps(self, count: int) -> list[int]:
+        """The file's own timestamps of its first frames."""
+        packets = islice(filter(self._is_video, self._demux()), count)
+        return [each.pts for each in packets if each.pts is not None]
 
     def is_frame(self, packet: Packet) -> bool:
         return self._is_video(packet) and not packet.is_discard
@@ -115,6 +140,8 @@ class PacketReader:
 
     def _seek(self, start: int) -> Iterator[Packet]:
         """Indexes can be missing, or keyed by decoding time: go back until a keyframe will do."""
+        if self._is_bunched:  # A burst that is entered halfway would be spread wrongly.
+            start -= round(MAX_BURST / self.tick)
         for back in (0, 1, 10, 100, 1 << 24):
             target = max(start - round(back / self.tick), self.stream.start_time or 0)
             with suppress(av.FFmpegError):
@@ -154,6 +181,8 @@ class PacketReader:
         """Each video packet waits, with the audio after it, until the next one is known."""
         clock, index, number = self.clock, self.stream.index, self.skipped or 0
         waiting: list[Packet] = []
+        if self._is_bunched:
+            packets = spread_bursts(packets, index, self.tick, self._fps)
         for packet in chain(packets, [None]):
             if packet is not None and packet.stream_index != index:
                 if waiting:
@@ -164,7 +193,7 @@ class PacketReader:
             if waiting:
                 video = waiting[0]
                 clock.retime(video, None if packet is None else packet.dts)
-                if self.may_jump and video.is_keyframe:
+                if self._has_seek_points and video.is_keyframe:
                     self._add_seek_point(video, number)
                 if packet is None:
                     self.last_length = (video.duration or 0) * self.tick

@@ -41,7 +41,7 @@ def choose_start(
         stated: What the file itself holds.
         order: Whether the day or the month comes first, if neighbouring files show that.
     """
-    readings = [each for each in name_times(path) if order is None or each.order in (order, "year")]
+    readings = name_times(path, order)
     named = sorted({each.at for each in readings if each.has_time})
     if stated.at is None:
         if len(named) == 1:
