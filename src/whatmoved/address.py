@@ -17,6 +17,10 @@ _PLACE = re.compile(r"(\[[0-9A-Fa-f:.]+\]|[\w.-]+)(?::([0-9]{1,5}))?([/?].*)?")
 _NO_USER = re.compile(r"[^:]*[/?]|(?:[0-9.]{7,15}|localhost|\[.*\]):[0-9]+/")
 _HARMLESS = re.compile(r"[?&]((?:channel|subtype|stream|camera|src)=\w{1,20})(?=&|$)", re.I)
 _IN_TEXT = re.compile(rf"({_SCHEME}):/+((?:.*@)?\S*[^\s:)'])")
+_LOGIN = r"/{0,2}[^\W\d][\w.@+-]+(?::(?!\s|//)|/+[^\W\d][\w.@+-]+:(?!\s)).*@(?=[\w\[])"
+_PARAMETERS = r"[\w.-]+(?::\d+)?/\S*?(?:\?\w+=|(?i:pass|pwd)\w*=)"
+_BARE = re.compile(rf"(?<![^\s'\"(=])(?:{_LOGIN}|{_PARAMETERS})(?:\S*[^\s:)'])?")
+"""An address whose scheme is missing or mistyped, with a login or parameters."""
 
 
 def is_live(source: object) -> bool:
@@ -33,6 +37,11 @@ def refuse_url(source: object) -> None:
     """Raise a `SettingsError` if what should be a file is a URL."""
     if isinstance(source, str) and (url := _URL.match(source)):
         raise SettingsError(f"a {url[1]}:// address is not a file; for streams, use watch")
+    if isinstance(source, str) and _BARE.match(source.strip()) and not os.path.lexists(source):
+        raise SettingsError(
+            "an input is no file, and looks like an address without its start:"
+            " write rtsp://USER:PASSWORD@HOST/PATH, and for streams use watch"
+        )
 
 
 def hide_passwords(message: str) -> str:
@@ -46,7 +55,10 @@ def hide_passwords(message: str) -> str:
         except SettingsError:
             return "(an address)"
 
-    return _IN_TEXT.sub(hide, message)
+    def hide_bare(match: re.Match[str]) -> str:
+        return match[0] if os.path.lexists(match[0]) else "(an address)"
+
+    return _BARE.sub(hide_bare, _IN_TEXT.sub(hide, message))
 
 
 @dataclass(frozen=True, repr=False)
@@ -83,7 +95,7 @@ class Address:
 
     @property
     def server(self) -> str:
-        return f"{self.scheme}://{self._authority}"
+        return f"{self.scheme}://{self.authority}"
 
     @property
     def credentials(self) -> tuple[str, str] | None:
@@ -94,10 +106,10 @@ class Address:
         """The whole URL, escaped so that every program reads it alike."""
         prefix = ":".join(self.login) + "@" if login and self.login else ""
         tail = quote(self.tail, safe="/?&=%:;,+$!*'()[]@", errors="surrogateescape")
-        return f"{self.scheme}://{prefix}{self._authority}{tail}"
+        return f"{self.scheme}://{prefix}{self.authority}{tail}"
 
     @property
-    def _authority(self) -> str:
+    def authority(self) -> str:
         return self.host if self.port is None else f"{self.host}:{self.port}"
 
     def __str__(self) -> str:

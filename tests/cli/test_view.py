@@ -44,7 +44,7 @@ def test_a_missing_extra_says_what_to_install(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "uvicorn", None)
     assert run(["view", "yard.mp4"]) == 1
     [line] = capsys.readouterr().err.splitlines()
-    assert 'pip install "whatmoved[web]"' in line
+    assert f'{sys.executable} -m pip install "starlette>=' in line and "uvicorn" in line
 
 
 def test_a_missing_input_is_one_line(tmp_path, capsys):

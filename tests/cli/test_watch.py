@@ -33,8 +33,8 @@ def squares_in(path):
         return [square_x(frame.picture) for frame in source.frames()]
 
 
-def piped(folder, content, *arguments):
-    with Watching(folder, "-", *arguments, stdin=subprocess.PIPE) as lines:
+def piped(folder, content, *arguments, source="-"):
+    with Watching(folder, source, *arguments, stdin=subprocess.PIPE) as lines:
         with lines.process.stdin as pipe:
             pipe.write(content)
         lines.status = lines.finish()
@@ -185,6 +185,61 @@ def test_the_broker_tells_of_a_process_that_was_killed(tmp_path):
         until(lambda: retained(port) == {"whatmoved/status": "offline"})
 
 
+@pytest.mark.parametrize("ending", ["SIGKILL", "SIGTERM"])
+@needs_signals
+def test_each_process_answers_for_its_own_cameras(tmp_path, rtsp_server, footage, ending):
+    port, url = free_port(), f"rtsp://{rtsp_server}/cam-{ending}"
+    tables = "".join(f'[[cameras]]\nname = "{name}"\nurl = "{url}"\n' for name in "abc")
+    (tmp_path / "c.toml").write_text(f'mqtt = "127.0.0.1:{port}"\n{tables}')
+
+    def statuses():
+        states = retained(port)
+        return [states.get(f"whatmoved/{name}status") for name in ("", "a/", "b/", "c/")]
+
+    with (
+        mosquitto(programs.require("mosquitto"), tmp_path, port),
+        Publisher(url, footage.still),
+        Watching(tmp_path, "a", "-c", "c.toml") as first,
+        Watching(tmp_path, "b", "c", "-c", "c.toml") as second,
+    ):
+        until(lambda: statuses() == ["online"] * 4)
+        with subscribe(port) as published:
+            second.finish(getattr(signal, ending))
+            until(lambda: ("whatmoved/status", "offline") in published)
+        until(lambda: statuses() == ["online", "online", "offline", "offline"])
+        first.finish(getattr(signal, ending))
+        until(lambda: statuses() == ["offline"] * 4)
+
+
+def test_a_clip_that_cannot_be_written_gets_a_line_and_fails_the_run(tmp_path):
+    content = write_video(tmp_path / "a.ts", scene(4, moving=[(2, 3)])).read_bytes()
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / "standard-input").write_text("a file in the folder's place")
+    lines = piped(tmp_path, content, "--clips", "-o", "out")
+    (lost,) = lines.of("clip_lost")
+    assert lost["event"] == lines.first("event_ended")["id"] and "cannot write" in lost["cause"]
+    assert lines.status == 1 and not lines.of("clip")
+    assert lines.errors.endswith("whatmoved: 1 of the clips could not be written\n")
+
+
+def test_old_clips_make_way_for_a_new_one(tmp_path):
+    content = write_video(tmp_path / "a.ts", scene(4, moving=[(2, 3)])).read_bytes()
+    old = tmp_path / "out" / "standard-input" / "2025-03-31_10-00-00_event-1.mp4"
+    old.parent.mkdir(parents=True)
+    old.write_bytes(bytes(999_999))
+    lines = piped(tmp_path, content, "--clips", "-o", "out", "--clips-max-size", "1MB")
+    assert list(old.parent.iterdir()) == [Path(lines.first("clip")["path"])]
+
+
+def test_options_override_a_cameras_own_table(tmp_path):
+    content = write_video(tmp_path / "a.ts", scene(4, moving=[(2, 3)])).read_bytes()
+    table = 'name = "a"\nurl = "-"\nzones = ["own=0,0,9,9"]\nlines = ["kept=80,0,80,120"]'
+    (tmp_path / "c.toml").write_text(f"[[cameras]]\n{table}")
+    lines = piped(tmp_path, content, "-c", "c.toml", "--zone", "given=0,0,160,120", source="a")
+    assert lines.first("connected")["zones"] == ["given"]
+    assert list(lines.first("stopped")["counts"]) == ["kept"]
+
+
 @needs_signals
 def test_sigterm_ends_a_wait_for_standard_input(tmp_path):
     with Watching(tmp_path, "-", "-o", "out", stdin=subprocess.PIPE) as lines, lines.process.stdin:
@@ -219,6 +274,16 @@ def test_a_closed_pipe_ends_it_quietly_though_nothing_moves(rtsp_server, footage
         ["scan", "rtsp://admin:hunter2@127.0.0.1/live"],
         ["compare", "rtsp://admin:hunter2@127.0.0.1/live"],
         ["rtsp://admin:hunter2@127.0.0.1/live"],
+        *(
+            [*command, typed]
+            for command in ([], ["watch"], ["scan"], ["view"], ["compare"], ["watch", "-c"])
+            for typed in (
+                "admin:hunter2@127.0.0.1/live",
+                "rtsp//admin:hunter2@127.0.0.1/live",
+                r"rtsp:\\admin:hunter2@127.0.0.1\live",
+                "127.0.0.1/video.cgi?user=admin&pwd=hunter2",
+            )
+        ),
     ],
 )
 def test_wrong_usage_is_one_line_without_the_password(arguments, capsys):

@@ -2,8 +2,10 @@ import json
 import random
 import sys
 from base64 import b64encode
+from itertools import pairwise
 from pathlib import PurePosixPath, PureWindowsPath
 from threading import Event
+from time import monotonic
 
 import pytest
 
@@ -12,9 +14,10 @@ from tests.support.streams import free_port, http_server, mosquitto, retained, s
 from whatmoved.address import Address
 from whatmoved.errors import SettingsError
 from whatmoved.notify import outbox as outbox_module
+from whatmoved.notify.journal import Journal
 from whatmoved.notify.mqtt import MqttPublisher
 from whatmoved.notify.names import escape_name
-from whatmoved.notify.outbox import Outbox
+from whatmoved.notify.outbox import DeliveryError, Outbox
 from whatmoved.notify.webhook import Webhook
 
 
@@ -43,6 +46,50 @@ def test_a_webhook_gets_messages_in_order_and_refusals_are_reported(caplog, monk
     assert "status 404" in caplog.text
     assert "3 of 5 messages were not delivered" in caplog.text
     assert "ter2" not in caplog.text
+
+
+def refusing(headers, arrivals, refusals=1):
+    def handle(request):
+        request.rfile.read(int(request.headers["Content-Length"]))
+        arrivals.append(monotonic())
+        request.send_response_only(429 if len(arrivals) <= refusals else 204)
+        for header in headers.items():
+            request.send_header(*header)
+        request.end_headers()
+
+    return http_server(handle)
+
+
+@pytest.mark.parametrize(
+    ("value", "seconds"),
+    [("7", 7), ("1.5", 1.5), ("Mon, 31 Mar 2025 10:00:30 GMT", 30), ("9" * 30, 3600), ("soon", 0)],
+)
+def test_retry_after_is_read_in_each_form(value, seconds):
+    headers = {"Retry-After": value, "Date": "Mon, 31 Mar 2025 10:00:00 GMT"}
+    with refusing(headers, []) as server, pytest.raises(DeliveryError) as caught:
+        Webhook(Address.parse(f"http://{server}")).deliver({})
+    assert caught.value.retry_after == seconds
+
+
+def test_nothing_is_posted_before_retry_after_even_at_the_end():
+    arrivals = []
+    with refusing({"Retry-After": "0.3"}, arrivals, refusals=4) as server:
+        outbox = Outbox(Webhook(Address.parse(f"http://{server}")))
+        outbox.put({"n": 0})
+        outbox.put({"n": 1})
+        assert outbox.flush(60)
+        outbox.close()
+    assert (outbox.lost, outbox.delivered, len(arrivals)) == (1, 1, 5)
+    assert min(later - earlier for earlier, later in pairwise(arrivals)) > 0.28
+
+
+@pytest.mark.parametrize("before", ["", '{"n": 0}\n', '{"n": 0}', '{"n": 0}\n{"kind": "eve'])
+def test_a_journal_goes_on_with_a_line_of_its_own(tmp_path, before):
+    (path := tmp_path / "watch.jsonl").write_bytes(before.encode())
+    journal = Journal.appending_to(path)
+    journal.deliver({"n": 1})
+    journal.close()
+    assert path.read_text().splitlines() == [*before.splitlines(), '{"n": 1}']
 
 
 def test_a_stuck_receiver_holds_up_nobody_and_gets_the_newest(caplog, monkeypatch):
@@ -84,7 +131,7 @@ def test_messages_wait_for_a_broker_and_states_survive_its_restart(tmp_path, cap
 
 def test_a_missing_extra_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "paho.mqtt.client", None)
-    with pytest.raises(SettingsError, match=r"pip install .whatmoved\[mqtt\]"):
+    with pytest.raises(SettingsError, match=r'-m pip install "paho-mqtt>=2"$'):
         MqttPublisher(Address.parse("mqtt://127.0.0.1"), "home")
 
 

@@ -1,3 +1,4 @@
+from datetime import timedelta
 from math import inf
 
 import pytest
@@ -60,6 +61,13 @@ def test_only_a_settings_file_gets_the_passwords(tmp_path):
     assert plans_of(saved) == plans_of(settings)
 
 
+def test_limits_on_clips_are_read_and_saved_with_their_units(tmp_path):
+    settings = read(tmp_path, 'clips_max_age = "1.5 days"\nclips_max_size = "2.5 gb"')
+    write_settings(settings.changed(before=5), tmp_path / "saved.toml")
+    saved = read_settings(tmp_path / "saved.toml")
+    assert (saved.clips_max_age, saved.clips_max_size) == (timedelta(hours=36), 2_500_000_000)
+
+
 def test_streams_named_directly_get_names_that_differ():
     plans = plan_cameras(["rtsp://a:hunter2@cam/x?k=1", "rtsp://cam/x?k=2", "-"], Settings())
     assert [plan.name for plan in plans] == ["cam-x", "cam-x-2", "standard-input"]
@@ -84,6 +92,12 @@ CAMERA = f'[[cameras]]\nname = "a"\nurl = {URL}\n'
         (f"webhook = [{URL}]", "should be an address"),
         ('topic = "a/#"', "without"),
         ("", "name a stream"),
+        ("clips_max_age = 7", "7 is not an age"),
+        ('clips_max_age = "2 months"', "is not an age"),
+        ('clips_max_age = "0d"', "greater than"),
+        ("clips_max_size = 50", "50 is not a size"),
+        ('clips_max_size = "50 gigs"', "clips_max_size: .*unit"),
+        (CAMERA + 'clips_max_size = "5GB"', "holds for all cameras"),
     ],
 )
 def test_a_mistake_is_named_without_the_password(tmp_path, text, cause):

@@ -1,7 +1,9 @@
 """Real servers on loopback, and cameras that publish packets encoded beforehand."""
 
+import getpass
 import json
 import socket
+import ssl
 import subprocess
 import sys
 import threading
@@ -82,10 +84,17 @@ def _server(command, port, folder):
 
 
 @contextmanager
-def mediamtx(program, folder, password=PASSWORD):
-    """Yield `127.0.0.1:PORT` of an RTSP server. Paths under `private` are read by `admin` only."""
-    port, config = free_port(), folder / "mediamtx.yml"
-    config.write_text(f"""
+def mediamtx(program, folder, password=PASSWORD, *, port=None, tls=None, paths="all_others"):
+    """Yield `127.0.0.1:PORT` of an RTSP server. Paths under `private` are read by `admin` only.
+
+    Args:
+        tls: A second port, and the certificate that it shows.
+    """
+    port, config, secure = port or free_port(), folder / "mediamtx.yml", ""
+    if tls:
+        secure = f"rtspEncryption: optional\nrtspsAddress: 127.0.0.1:{tls[0]}\n"
+        secure += f"rtspServerCert: {tls[1].path}\nrtspServerKey: {tls[1].key}"
+    config.write_text(f"""{secure}
 rtspAddress: 127.0.0.1:{port}
 rtspTransports: [tcp]
 rtmp: false
@@ -100,16 +109,19 @@ authInternalUsers:
   pass: "{password}"
   permissions: [{{action: read}}]
 paths:
-  all_others:
+  {paths}:
 """)
     with _server([program, str(config)], port, folder):
         yield f"127.0.0.1:{port}"
 
 
 @contextmanager
-def mosquitto(program, folder, port):
-    config = folder / "mosquitto.conf"
-    config.write_text(f"listener {port} 127.0.0.1\nallow_anonymous true\npersistence false\n")
+def mosquitto(program, folder, port, tls=None):
+    config, text = folder / "mosquitto.conf", "allow_anonymous true\npersistence false\n"
+    if tls:  # Started by root, it would become a user who cannot read the key.
+        text += f"user {getpass.getuser()}\nlistener {tls[0]} 127.0.0.1\n"
+        text += f"certfile {tls[1].path}\nkeyfile {tls[1].key}\n"
+    config.write_text(f"{text}listener {port} 127.0.0.1\n")
     with _server([program, "-c", str(config)], port, folder) as process:
         yield process
 
@@ -178,12 +190,12 @@ class Publisher:
 
 
 @contextmanager
-def http_server(handle):
+def http_server(handle, certificate=None):
     """Yield `127.0.0.1:PORT` of a server that passes each request's handler to `handle`."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            with suppress(ConnectionError):
+            with suppress(ConnectionError, ssl.SSLError):
                 handle(self)
 
         do_POST = do_GET
@@ -192,6 +204,10 @@ def http_server(handle):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        if certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(*certificate)
+            server.socket = context.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
             yield f"127.0.0.1:{server.server_port}"

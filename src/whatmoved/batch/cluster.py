@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from whatmoved.batch.isolation import Workers
 from whatmoved.batch.jobs import Job, Outcome
 from whatmoved.errors import SettingsError
+from whatmoved.extras import missing_extra
 
 CONNECT_TIMEOUT = 10
 
@@ -25,7 +26,7 @@ def cluster_executor(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client
     except ImportError:
-        raise SettingsError("scheduler needs Dask: pip install 'whatmoved[cluster]'") from None
+        raise SettingsError(missing_extra("scheduler", "cluster")) from None
     # It logs a traceback for a lost scheduler, which the batch reports in a line.
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:

@@ -95,7 +95,8 @@ def takes_settings(*groups: Options, creates_config: bool = False) -> Callable[[
     """Give a command `--config` and these options, and pass it their sum as `settings`.
 
     A command that declares a parameter `config` is also told the file's path. With
-    `creates_config`, that file need not exist yet.
+    `creates_config`, that file need not exist yet. One that declares `options` is told the names
+    of the settings that were given as options.
     """
     declared = {name: option for group in groups for name, option in group.items()}
 
@@ -108,12 +109,13 @@ def takes_settings(*groups: Options, creates_config: bool = False) -> Callable[[
             chosen = {name: given[name] for name in declared if given[name] not in (None, [])}
             is_new = creates_config and given["config"] and not given["config"].exists()
             given["settings"] = gather_settings(None if is_new else given["config"], **chosen)
+            given["options"] = chosen.keys()
             command(**{name: given[name] for name in own})
 
         keyword = inspect.Parameter.KEYWORD_ONLY
         added = {"config": _CONFIG, **declared}
         parameters = [p.replace(kind=keyword) for p in own.values() if p.name not in added]
-        parameters = [p for p in parameters if p.name != "settings"] + [
+        parameters = [p for p in parameters if p.name not in ("settings", "options")] + [
             inspect.Parameter(name, keyword, default=None, annotation=option)
             for name, option in added.items()
         ]

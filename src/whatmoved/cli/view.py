@@ -1,5 +1,6 @@
 """`whatmoved view`."""
 
+from collections.abc import Collection
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,7 +9,9 @@ import typer
 
 from whatmoved.cli.console import say
 from whatmoved.cli.options import ACTIVITY, BATCH, DETECTION, READING, only, takes_settings
+from whatmoved.cli.watch import LIVE
 from whatmoved.errors import WhatmovedError
+from whatmoved.extras import missing_extra
 
 if TYPE_CHECKING:
     from whatmoved.settings import Settings
@@ -16,7 +19,9 @@ if TYPE_CHECKING:
 _EXTRA = ("starlette", "uvicorn", "tomlkit")
 
 
-@takes_settings(ACTIVITY, DETECTION, READING, only(BATCH, "join"), creates_config=True)
+@takes_settings(
+    ACTIVITY, DETECTION, READING, only(BATCH, "join"), only(LIVE, "trust"), creates_config=True
+)
 def view(
     inputs: Annotated[
         list[str],
@@ -24,6 +29,7 @@ def view(
     ],
     settings: "Settings",
     config: Path | None,
+    options: Collection[str],
     keep: Annotated[
         Path | None,
         typer.Option("-o", "--output", metavar="DIR", help="Keep the page's scans here."),
@@ -49,9 +55,12 @@ def view(
     page's scans last until the command is stopped.
     """
     if not all(map(find_spec, _EXTRA)):
-        raise WhatmovedError('view needs the web extra: pip install "whatmoved[web]"')
+        raise WhatmovedError(missing_extra("view", "web"))
     from whatmoved.web.server import Listener, serve
     from whatmoved.web.workspace import open_workspace
+
+    if any(camera.name in inputs for camera in settings.cameras):
+        settings = settings.shared_by_cameras(options)
 
     def announce() -> None:
         print(listener.url, flush=True)

@@ -3,7 +3,7 @@
 import select
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from io import FileIO
 from typing import TYPE_CHECKING, Annotated
@@ -19,6 +19,7 @@ from whatmoved.cli.options import (
     only,
     takes_settings,
     value,
+    values,
 )
 
 if TYPE_CHECKING:
@@ -33,6 +34,11 @@ LIVE: Options = {
     "webhook": value("--webhook", "URL", "Post each line to this URL."),
     "timeout": value("--timeout", "TIME", "No video for this long is a loss. Default: 5."),
     "wait": value("--wait", "TIME", "Try this long for the first picture, or inf. Default: 10."),
+    "trust": values(
+        "--trust", "FILE", "A TLS certificate to accept, or its sha256:FINGERPRINT. Repeatable."
+    ),
+    "clips_max_age": value("--clips-max-age", "AGE", "Delete older clips: 12h or 30d."),
+    "clips_max_size": value("--clips-max-size", "SIZE", "Delete the oldest clips past this: 50GB."),
 }
 _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 
@@ -46,6 +52,7 @@ _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 )
 def watch(
     settings: "Settings",
+    options: Collection[str],
     streams: Annotated[
         list[str] | None,
         typer.Argument(
@@ -61,7 +68,7 @@ def watch(
         from whatmoved.live import Session, plan_cameras
         from whatmoved.notify.journal import Journal
 
-        setups = plan_cameras(streams or [], settings)
+        setups = plan_cameras(streams or [], settings.shared_by_cameras(options))
         lines = Journal(FileIO(sys.stdout.fileno(), "w", closefd=False), "standard output")
         session = Session(setups, settings, [lines])
         session.run(lambda: bool(signals) or lines.is_abandoned or _has_lost_its_reader())

@@ -18,7 +18,11 @@ FORMAT = 1
 
 
 class CameraWatch:
-    """Runs the analysis on a stream, and turns its findings into messages."""
+    """Runs the analysis on a stream, and turns its findings into messages.
+
+    Attributes:
+        clip_folder: Where its clips go, if it records any.
+    """
 
     def __init__(self, setup: CameraSetup, publish: Callable[[Row], None]) -> None:
         self.name, settings = setup.name, setup.settings
@@ -27,6 +31,13 @@ class CameraWatch:
         self.stream.on_notice = self._on_notice
         self._settings, self._publish = settings, publish
         self._start_clocks: dict[int, str] = {}
+        output = settings.output_folder if settings.wants_clips else None
+        self.clip_folder = output and output / escape_name(self.name)
+        self._clips: ClipRecorder | None = None
+
+    @property
+    def lost_clips(self) -> int:
+        return self._clips.lost if self._clips else 0
 
     def run(self) -> None:
         """Watch until the input ends or `stream.stop` is called."""
@@ -35,8 +46,8 @@ class CameraWatch:
             ending.enter_context(stream.open())
             analysis = Analysis(stream, settings, [Relay(self._on_happening)])
             ending.callback(self._sum_up, analysis)
-            if settings.wants_clips and (output := settings.output_folder):
-                clips = ClipRecorder(stream, settings, output / escape_name(self.name), self._tell)
+            if self.clip_folder:
+                clips = self._clips = ClipRecorder(stream, settings, self.clip_folder, self._tell)
                 analysis.sinks.append(clips)
                 ending.callback(clips.close)
             ending.callback(stream.stop)
@@ -63,8 +74,8 @@ class CameraWatch:
             self._tell_now("lost", cause=notice.detail)
         elif notice.kind == "dropped":
             self._tell_now("dropped", dropped=self.stream.dropped)
-        else:
-            self._tell_now(notice.kind)
+        elif notice.kind == "back":
+            self._tell_now("back")
 
     def _sum_up(self, analysis: Analysis) -> None:
         counts = analysis.activity.counts

@@ -11,7 +11,7 @@ from whatmoved.settings import Settings
 from whatmoved.settings.live import Camera
 from whatmoved.video.stream.inputs import StandardInput, input_for
 
-SHARED = ("cameras", "mqtt", "topic", "webhook", "output")
+SHARED = ("cameras", "mqtt", "topic", "webhook", "output", "clips_max_size")
 """Settings of the whole process, which no one camera can change."""
 
 

@@ -22,7 +22,11 @@ def pre_roll(settings: Settings) -> float:
 
 
 class ClipRecorder:
-    """A `Sink` that leaves the writing to other threads, and calls `tell` for each file."""
+    """A `Sink` that leaves the writing to other threads, and calls `tell` for each file.
+
+    Attributes:
+        lost: How many clips could not be written whole.
+    """
 
     def __init__(
         self, stream: LiveStream, settings: Settings, folder: Path, tell: Callable[[str, Row], None]
@@ -30,6 +34,7 @@ class ClipRecorder:
         self._stream, self._settings, self._folder, self._tell = stream, settings, folder, tell
         self._open: dict[int, LiveClip] = {}
         self._clips: list[LiveClip] = []
+        self.lost = 0
 
     def add(self, moment: Moment, happenings: Sequence[Happening]) -> None:
         self.finish(happenings)
@@ -64,12 +69,18 @@ class ClipRecorder:
             }
             self._tell("clip", row | rounded({"start": clip.start, "end": clip.end}) | clocks)
 
+        def on_lost(cause: str) -> None:
+            self.lost += 1
+            self._stream.warn(f"a clip is lost: {cause}")
+            row = {"event": event.id, "zone": event.zone, "cause": cause}
+            self._tell("clip_lost", {"clock": clock_time(datetime.now().astimezone(), 0)} | row)
+
         return LiveClip(
             self._stream.buffer,
             event.start - self._settings.before,
             path_at=lambda time: self._free_path(started_at + timedelta(seconds=time), event),
             on_done=on_done,
-            warn=self._stream.warn,
+            on_lost=on_lost,
         )
 
     def _free_path(self, start: datetime, event: EventStarted) -> Path:

@@ -6,8 +6,10 @@ from contextlib import ExitStack
 from threading import Lock, Thread
 from time import monotonic, sleep
 
+from whatmoved.errors import OutputError
 from whatmoved.live.camera import CameraWatch
 from whatmoved.live.cameras import CameraSetup
+from whatmoved.live.retention import Retention
 from whatmoved.notify.journal import Journal
 from whatmoved.notify.outbox import Outbox, Recipient
 from whatmoved.results.rows import Row
@@ -17,6 +19,9 @@ log = logging.getLogger("whatmoved")
 
 JOURNAL = "watch.jsonl"
 POLL = 0.1
+RETENTION_INTERVAL = 60.0
+"""Seconds between searches for old clips, beside one for each new clip."""
+
 FLUSH_TIME = 4.0
 """Seconds that recipients get, at the end, for the messages that still wait."""
 
@@ -30,7 +35,7 @@ class Session:
         recipients: Told of every message, beside those that the settings name.
 
     Attributes:
-        failures: The errors that ended cameras.
+        failures: The errors that ended cameras, and one for any clips or lines that were lost.
     """
 
     def __init__(
@@ -47,6 +52,12 @@ class Session:
         self._is_stopping = False
         folders = (each.output_folder for each in (settings, *(setup.settings for setup in setups)))
         self._folder = next(filter(None, folders), None)
+        ages = {
+            camera.clip_folder: setup.settings.clips_max_age
+            for camera, setup in zip(self.cameras, setups, strict=True)
+            if camera.clip_folder
+        }
+        self._retention, self._retention_due = Retention(ages, settings.clips_max_size), 0.0
         for name in SCAN_ONLY:
             if any(getattr(setup.settings, name) for setup in setups):
                 log.warning("the setting %r has no effect on live streams", name)
@@ -58,6 +69,7 @@ class Session:
                 self._outboxes.append(outbox := Outbox(recipient))
                 ending.callback(outbox.close)
             ending.callback(self._flush, should_stop)
+            ending.callback(self._delete_old_clips)
             threads = [
                 Thread(target=self._watch, args=[camera], name="whatmoved-watch", daemon=True)
                 for camera in self.cameras
@@ -67,18 +79,35 @@ class Session:
                 ending.callback(thread.join)
             ending.callback(self._stop)
             while any(thread.is_alive() for thread in threads) and not should_stop():
+                self._delete_old_clips()
                 sleep(POLL)
+        self._note_losses()
+
+    def _delete_old_clips(self) -> None:
+        if monotonic() >= self._retention_due:
+            self._retention_due = monotonic() + RETENTION_INTERVAL
+            self._retention.enforce()
+
+    def _note_losses(self) -> None:
+        """What should be on disk and is not makes the run a failure."""
+        journals = (box for box in self._outboxes if isinstance(box.recipient, Journal))
+        lost = {
+            "clips": sum(camera.lost_clips for camera in self.cameras),
+            "lines": max((box.lost for box in journals), default=0),
+        }
+        if told := " and ".join(f"{count} of the {what}" for what, count in lost.items() if count):
+            self.failures.append(OutputError(f"{told} could not be written"))
 
     def _all_recipients(self) -> Iterator[Recipient]:
         settings = self._settings
         if settings.mqtt:
             from whatmoved.notify.mqtt import MqttPublisher
 
-            yield MqttPublisher(settings.mqtt, settings.topic)
+            yield MqttPublisher(settings.mqtt, settings.topic, settings.trust)
         if settings.webhook:
             from whatmoved.notify.webhook import Webhook
 
-            yield Webhook(settings.webhook)
+            yield Webhook(settings.webhook, settings.trust)
         if self._folder:
             yield Journal.appending_to(self._folder / JOURNAL)
         yield from self._recipients
@@ -95,6 +124,8 @@ class Session:
                 log.error("%s: no longer watched: %s", camera.stream.name, cause)
 
     def _publish(self, message: Row) -> None:
+        if message["kind"] == "clip":
+            self._retention_due = 0.0
         with self._publishing:  # So that all recipients see one order.
             for outbox in self._outboxes:
                 outbox.put(message)

@@ -2,7 +2,7 @@
 
 import json
 from errno import EINVAL
-from io import FileIO
+from io import SEEK_END, FileIO
 from pathlib import Path
 from typing import Self
 
@@ -28,7 +28,13 @@ class Journal:
     def appending_to(cls, path: Path) -> Self:
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            return cls(FileIO(path, "a"), str(path))
+            file = FileIO(path, "a+")
+            # A power cut or a full disk may have left half a line, which must not spoil the next.
+            if path.is_file() and file.tell():
+                file.seek(-1, SEEK_END)
+                if file.read(1) != b"\n":
+                    file.write(b"\n")
+            return cls(file, str(path))
         except OSError as error:
             raise OutputError(f"cannot write {path}: {error.strerror or error}") from None
 

@@ -4,6 +4,7 @@ import logging
 from collections import deque
 from math import inf
 from threading import Condition, Thread
+from time import monotonic
 from typing import Protocol
 
 from whatmoved.results.rows import Row
@@ -15,11 +16,15 @@ FIRST_PAUSE, LONGEST_PAUSE = 0.25, 8.0
 
 
 class DeliveryError(Exception):
-    """A message did not arrive. It is given up once it has failed like this `tries` times."""
+    """A message did not arrive. It is given up once it has failed like this `tries` times.
 
-    def __init__(self, cause: str, *, tries: float = inf) -> None:
+    Args:
+        retry_after: Seconds for which the receiver has asked to be left alone.
+    """
+
+    def __init__(self, cause: str, *, tries: float = inf, retry_after: float = 0.0) -> None:
         super().__init__(cause)
-        self.tries = tries
+        self.tries, self.retry_after = tries, retry_after
 
 
 class Recipient(Protocol):
@@ -40,12 +45,13 @@ class Outbox:
 
     def __init__(self, recipient: Recipient) -> None:
         self.delivered = self.lost = 0
-        self._recipient = recipient
+        self.recipient = recipient
         self._waiting: deque[Row] = deque()
         self._changed = Condition()
         self._is_sending = self._is_closing = self._is_closed = False
         self._trouble: str | None = None
         self._has_overflowed = False
+        self._not_before = 0.0
         self._thread = Thread(target=self._run, name="whatmoved-outbox", daemon=True)
         self._thread.start()
 
@@ -75,7 +81,7 @@ class Outbox:
             self._is_closing = self._is_closed = True
             self._waiting.clear()
             self._changed.notify_all()
-        self._recipient.close()
+        self.recipient.close()
         if self.lost:
             self._report(f"{self.lost} of {self.lost + self.delivered} messages were not delivered")
 
@@ -97,18 +103,19 @@ class Outbox:
     def _send(self, message: Row) -> bool | None:
         """Whether it arrived, or None if the recipient is still absent at closing time."""
         pause, failures = FIRST_PAUSE, 0
-        while not self._is_closed:
+        while self._wait_as_asked():
             is_last_try = self._is_closing
             try:
-                self._recipient.deliver(message)
+                self.recipient.deliver(message)
             except DeliveryError as error:
+                self._not_before = monotonic() + error.retry_after
                 failures += error.tries < inf
                 if str(error) != self._trouble and not self._is_closed:
                     self._trouble = str(error)
                     self._report(f"cannot deliver: {error}")
                 if failures >= error.tries:
                     return False
-                if is_last_try:
+                if is_last_try and not error.retry_after:
                     return None
                 with self._changed:
                     self._changed.wait_for(lambda: self._is_closing, pause)
@@ -120,5 +127,11 @@ class Outbox:
                 return True
         return None
 
+    def _wait_as_asked(self) -> bool:
+        """Sit out the receiver's Retry-After, even while closing. Whether it is still open."""
+        with self._changed:
+            closed = self._changed.wait_for(lambda: self._is_closed, self._not_before - monotonic())
+        return not closed
+
     def _report(self, news: str) -> None:
-        log.warning("%s: %s", self._recipient.name, news)
+        log.warning("%s: %s", self.recipient.name, news)

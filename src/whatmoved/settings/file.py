@@ -10,7 +10,7 @@ from typing import Any
 from whatmoved.atomic import atomic_path
 from whatmoved.errors import SettingsError
 from whatmoved.settings.flat import Settings
-from whatmoved.settings.live import WITH_PASSWORDS
+from whatmoved.settings.live import WITH_PASSWORDS, is_fingerprint
 
 MAX_BYTES = 2**20
 _PATHS = ("background", "output")
@@ -45,11 +45,19 @@ def read_settings(path: str | PathLike[str]) -> Settings:
 
 
 def _place_paths(table: Any, folder: Path) -> None:
-    for name in _PATHS:
-        if isinstance(table, dict) and isinstance(table.get(name), str):
-            if re.search(r"[\0-\x1f]", table[name]):
-                raise SettingsError(f"{name}: {_BACKSLASHES}")
-            table[name] = folder / Path(table[name]).expanduser()
+    def place(name: str, text: Any) -> Any:
+        if not isinstance(text, str):
+            return text
+        if re.search(r"[\0-\x1f]", text):
+            raise SettingsError(f"{name}: {_BACKSLASHES}")
+        return folder / Path(text).expanduser()
+
+    if not isinstance(table, dict):
+        return
+    table.update({name: place(name, table[name]) for name in _PATHS if name in table})
+    if trust := table.get("trust"):
+        named = trust if isinstance(trust, list) else [trust]
+        table["trust"] = [each if is_fingerprint(each) else place("trust", each) for each in named]
 
 
 def _advice(message: str, text: str) -> str:

@@ -98,7 +98,7 @@ class Feed:
         return False
 
     def _notice(self, notice: Notice) -> None:
-        if notice.kind == "lost":
+        if notice.kind in ("lost", "failed"):
             cause = f" ({notice.detail})" if notice.detail else ""
             self._publish(f"The stream was lost{cause}. Trying again…")
 

@@ -86,7 +86,7 @@ def test_a_long_clip_goes_on_in_new_files_without_losing_a_frame(footage, tmp_pa
     buffer.end("stopped")
 
     def record(folder):
-        told = {"on_done": parts.append, "warn": warnings.append}
+        told = {"on_done": parts.append, "on_lost": warnings.append}
         clip = LiveClip(buffer, 0, path_at=lambda time: folder / f"{time}.mp4", **told)
         clip.extend(99, final=True)
         clip.thread.join()
@@ -97,7 +97,7 @@ def test_a_long_clip_goes_on_in_new_files_without_losing_a_frame(footage, tmp_pa
         with av.open(str(part.path)) as container:
             assert len(list(container.decode(video=0))) == 10
     record(parts[0].path / "not a folder")
-    assert len(warnings) == 1 and "a clip is lost" in warnings[0]
+    assert len(warnings) == 1 and "cannot write" in warnings[0]
 
 
 def has_pts(seconds):

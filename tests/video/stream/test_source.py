@@ -10,12 +10,14 @@ import cv2
 import pytest
 
 import whatmoved as wm
+from tests.support import programs
 from tests.support.streams import (
     PASSWORD,
     Collector,
     Publisher,
     free_port,
     http_server,
+    mediamtx,
     send_mjpeg,
     until,
 )
@@ -23,6 +25,7 @@ from tests.support.videos import SIZE, backdrop, scene, write_video
 from whatmoved.errors import InputError, SettingsError
 from whatmoved.video.stream import LiveStream, inputs
 from whatmoved.video.stream.clip import LiveClip
+from whatmoved.video.stream.receiver import Receiver
 
 JPEG = cv2.imencode(".jpg", backdrop())[1].tobytes()
 
@@ -33,7 +36,7 @@ def open_live(source, **settings):
 
 def connection_notices(stream):
     kinds = []
-    stream.on_notice = lambda notice: notice.kind != "dropped" and kinds.append(notice.kind)
+    stream.on_notice = lambda notice: notice.kind in ("lost", "back") and kinds.append(notice.kind)
     return kinds
 
 
@@ -69,6 +72,54 @@ def test_a_stall_is_one_loss(rtsp_server, footage):
         camera.flowing.set()
         frames.more(3)
         assert notices == ["lost", "back"]
+
+
+def test_a_stall_ends_the_connection_at_the_first_read_that_times_out(
+    rtsp_server, footage, monkeypatch
+):
+    url, demux, waits = f"rtsp://{rtsp_server}/cam-stalls-once", Receiver._demux, []
+
+    def counting(self, container):
+        packets = demux(self, container)
+        while True:
+            began = time.monotonic()
+            try:
+                packet = next(packets)
+            finally:
+                waits.append(time.monotonic() - began)
+            yield packet
+
+    monkeypatch.setattr(Receiver, "_demux", counting)
+    with Publisher(url, footage.still) as camera, open_live(url, timeout=2, wait=60) as stream:
+        frames = Collector(stream.frames())
+        frames.more(3)
+        waits.clear()
+        camera.flowing.clear()
+        until(lambda: stream.warnings and "lost: no video arrived" in stream.warnings[-1])
+        assert sum(wait >= 2 for wait in waits) == 1
+
+
+def test_a_login_that_is_refused_during_an_outage_is_named(tmp_path, footage):
+    program, port = programs.require("mediamtx"), free_port()
+    with (
+        mediamtx(program, tmp_path, port=port) as server,
+        Publisher(f"rtsp://{server}/private", footage.still),
+    ):
+        stream = open_live(f"rtsp://admin:{PASSWORD}@{server}/private")
+        notices, _ = connection_notices(stream), Collector(stream.frames())
+    with stream, mediamtx(program, tmp_path, "changed", port=port):
+        until(lambda: "cannot reconnect: the user name or password was refused" in stream.warnings)
+    assert notices == ["lost"]
+    assert len(set(stream.warnings)) == len(stream.warnings)
+
+
+def test_a_path_that_the_server_does_not_know_is_named(tmp_path):
+    """Without a rule for all other paths, MediaMTX answers 400, as many cameras do."""
+    with (
+        mediamtx(programs.require("mediamtx"), tmp_path, paths="cam") as server,
+        pytest.raises(InputError, match=r"\(400\): check the path"),
+    ):
+        open_live(f"rtsp://{server}/camera", wait=0)
 
 
 def test_watch_raises_no_event_for_a_break_and_finds_what_follows(rtsp_server, footage):
@@ -247,7 +298,7 @@ def test_clips_of_reordered_frames_play_evenly(rtsp_server, tmp_path, codec, gop
     url, clips = f"rtsp://{rtsp_server}/cam-{codec}-{gop}", []
     path = write_video(tmp_path / "a.mp4", scene(2, fps=20), fps=20, gop=gop, codec=codec)
     with Publisher(url, path), LiveStream(url, wm.Settings(), keep=9).open() as stream:
-        told = {"on_done": clips.append, "warn": clips.append}
+        told = {"on_done": clips.append, "on_lost": clips.append}
         clip = LiveClip(stream.buffer, 0, path_at=lambda time: tmp_path / "clip.mp4", **told)
         clip.extend(1, final=True)
         until(lambda: clips)

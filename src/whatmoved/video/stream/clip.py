@@ -10,7 +10,6 @@ import av
 from whatmoved.errors import OutputError
 from whatmoved.video.clips import WrittenClip
 from whatmoved.video.pictures import reformat
-from whatmoved.video.read.packets import Warn
 from whatmoved.video.read.timestamps import Packet
 from whatmoved.video.stream.packet_buffer import BufferedPacket, PacketBuffer, detached_copies
 from whatmoved.video.write.remux import MKV_VIDEO, MP4_VIDEO, Remuxer, codec_of
@@ -26,6 +25,7 @@ class LiveClip:
     Args:
         path_at: Gives the name of a file that starts at some time.
         on_done: Told of each finished file, on the clip's thread.
+        on_lost: Likewise told the cause, when a file or a part of one cannot be written.
     """
 
     def __init__(
@@ -35,10 +35,10 @@ class LiveClip:
         *,
         path_at: Callable[[float], Path],
         on_done: Callable[[WrittenClip], None],
-        warn: Warn,
+        on_lost: Callable[[str], None],
     ) -> None:
         self._buffer, self._cursor = buffer, buffer.cursor_at(start)
-        self._path_at, self._on_done, self._warn = path_at, on_done, warn
+        self._path_at, self._on_done, self._on_lost = path_at, on_done, on_lost
         self._end, self._is_final = start, False
         self._extended = Condition()
         self.thread = Thread(target=self._run, name="whatmoved-clip", daemon=True)
@@ -61,7 +61,7 @@ class LiveClip:
                 else:
                     following = next(entries, None)
         except (OutputError, av.FFmpegError, OSError, ValueError) as error:
-            self._warn(f"a clip is lost: {error}")
+            self._on_lost(str(error))
         finally:
             self._buffer.release(self._cursor)
 
@@ -91,7 +91,7 @@ class LiveClip:
         with self._open(self._path_at(first.time)) as output:
             while entry:
                 if entry.frame != expected:
-                    self._warn("the disk is too slow for the stream; part of a clip is lost")
+                    self._on_lost("the disk is too slow for the stream, so a part is missing")
                     break
                 if entry.is_video:
                     if entry.packet.is_keyframe and entry.time - first.time > LONGEST_PART:

@@ -17,7 +17,14 @@ from whatmoved.video.read.packets import PacketReader, SeekPoint, Warn
 from whatmoved.video.read.timestamps import Packet, in_decode_order, is_raw
 from whatmoved.video.source import DEFAULT_FPS
 from whatmoved.video.stream.clocks import StreamClock
-from whatmoved.video.stream.inputs import LOGIN_REFUSED, LiveInput, StandardInput, Webcam, cause_of
+from whatmoved.video.stream.inputs import (
+    LOGIN_REFUSED,
+    STALLED,
+    LiveInput,
+    StandardInput,
+    Webcam,
+    cause_of,
+)
 from whatmoved.video.stream.packet_buffer import BufferedPacket, PacketBuffer
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.25, 8.0
@@ -122,8 +129,9 @@ class Receiver:
             del self._seek_points[:-1]  # A pipe cannot seek.
             if self.stopped.is_set():
                 break
-            if not self._is_finite and not is_video and now - seen > self._timeout:
-                return "no video arrived in time"
+            # A read that times out flushes the parser, so even a video packet can mean a stall.
+            if not self._is_finite and now - seen >= self._timeout:
+                return STALLED
             seen = now if is_video else seen
             if buffer is None and is_video and self._can_start(packet, video, container):
                 buffer = PacketBuffer(video, audio, can_wait=self._is_finite, keep=self._keep)

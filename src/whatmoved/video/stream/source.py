@@ -12,6 +12,7 @@ from whatmoved.address import Address
 from whatmoved.errors import InputError
 from whatmoved.records.picture import Frame, Picture, Size
 from whatmoved.settings import Settings
+from whatmoved.tls import UNTRUSTED
 from whatmoved.video.source import MAX_WARNINGS
 from whatmoved.video.stream.decoding import StreamDecoder
 from whatmoved.video.stream.inputs import LOGIN_REFUSED, Network, input_for
@@ -25,9 +26,12 @@ REPORT_INTERVAL = 60.0
 
 
 class Notice(NamedTuple):
-    """News of the stream itself. A `detail` is the cause of a loss."""
+    """News of the stream itself.
 
-    kind: Literal["lost", "back", "dropped"]
+    A `detail` is the cause of a loss or, for "failed", a new cause that keeps the stream away.
+    """
+
+    kind: Literal["lost", "failed", "back", "dropped"]
     detail: str = ""
 
 
@@ -36,7 +40,7 @@ class LiveStream:
 
     Args:
         source: A URL, a webcam's number or device, or "-" for standard input.
-        settings: Gives `fps`, `timeout` and `wait`.
+        settings: Gives `fps`, `timeout`, `wait` and `trust`.
         name: What to call it, in place of its address.
         keep: Seconds of packets to keep behind the analysis, for clips.
 
@@ -56,7 +60,7 @@ class LiveStream:
         self, source: str | int | Address, settings: Settings, *, name: str = "", keep: float = 0.0
     ) -> None:
         fps, timeout, wait = settings.fps, settings.timeout, settings.wait
-        live_input = input_for(source)
+        live_input = input_for(source, settings.trust)
         self.name = name or live_input.name
         self.fps = fps or 0.0
         self.started_at: datetime | None = None
@@ -67,7 +71,7 @@ class LiveStream:
         self._receiver = Receiver(live_input, self.warn, fps=fps, timeout=timeout, keep=keep)
         self._wait = wait if wait is not None else FIRST_WAIT * isinstance(live_input, Network)
         self._frames: Iterator[Frame] = iter(())
-        self._is_lost = False
+        self._causes: set[str] = set()  # Those told since the stream was lost.
         self._decoder = StreamDecoder(self.name, self.warn, self._receiver.stopped)
         self._report_at, self._reported = 0.0, 0
 
@@ -144,18 +148,19 @@ class LiveStream:
                 if receiver.failure:
                     raise receiver.failure
                 return
-            elif cause and not self.started_at:
-                if monotonic() >= give_up or (cause == LOGIN_REFUSED and give_up < inf):
-                    raise InputError(f"{self.name}: {cause}")
-                self._lose(cause)
-                receiver.news.wait(0.25)
             else:
+                if cause and not self.started_at:
+                    is_lasting = cause.startswith((LOGIN_REFUSED, UNTRUSTED))
+                    if monotonic() >= give_up or (is_lasting and give_up < inf):
+                        raise InputError(f"{self.name}: {cause}")
+                if cause:
+                    self._lose(cause)
                 receiver.news.wait(0.25)  # Short, so that Ctrl-C gets through on Windows.
 
     def _note_frame(self) -> None:
         self.started_at, self.connected = self._receiver.clock.started_at, True
-        if self._is_lost:
-            self._is_lost = False
+        if self._causes:
+            self._causes.clear()
             self.warn("back")
             self.on_notice(Notice("back"))
         if self.dropped > self._reported and monotonic() >= self._report_at:
@@ -164,8 +169,11 @@ class LiveStream:
             self.on_notice(Notice("dropped"))
 
     def _lose(self, cause: str) -> None:
-        if not self._is_lost:
-            self._is_lost = True
+        if not self._causes:
             self.warn(f"lost: {cause}; trying again")
             self.on_lost()
             self.on_notice(Notice("lost", cause))
+        elif cause not in self._causes:
+            self.warn(f"cannot reconnect: {cause}")
+            self.on_notice(Notice("failed", cause))
+        self._causes.add(cause)
