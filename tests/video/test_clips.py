@@ -127,3 +127,25 @@ def test_remuxing_leaves_packets_fit_for_a_second_clip(tmp_path):
                     remuxer.write(packet)
             assert (remuxer.start, remuxer.end) == pytest.approx((1, 3))
     assert (tmp_path / "one.mp4").read_bytes() == (tmp_path / "two.mp4").read_bytes()
+
+
+@pytest.mark.parametrize("codec", ["libx265", "libx264"])
+@pytest.mark.parametrize("span", [(2.2, 3.8), (1.2, 3.8)], ids=["after", "across"])
+def test_a_copy_follows_a_change_of_parameter_sets(tmp_path, codec, span):
+    frames, path = list(scene(4, moving=[(0, 4)])), tmp_path / "a.ts"
+    halves = [
+        write_video(
+            path,
+            frames[first : first + 50],
+            times=np.arange(first, first + 50) / 25 + 1,
+            codec=codec,
+            options={"preset": preset, "bf": "0"},
+        ).read_bytes()
+        for first, preset in [(0, "ultrafast"), (50, "medium")]
+    ]
+    path.write_bytes(b"".join(halves))
+    source = open_source(path)
+    clip = cut_clip(source, *span, tmp_path / "clip.mp4")
+    for time in span[0] + 0.01, 3.61:
+        shown = open_source(clip.path).frame_at(time - clip.start).picture.array()
+        assert np.array_equal(shown, source.frame_at(time).picture.array())

@@ -71,7 +71,7 @@ def scan_source(
         raise SettingsError(f"the results would replace {settings.background}: copy it elsewhere")
     with drafting(folder, source.path) as draft:
         with ExitStack() as stack:
-            analysis.sinks += _writers(analysis, result, draft, stack)
+            analysis.sinks += _writers(source, analysis, result, draft, stack)
             _run(source, analysis, result, progress, cancel)
         _cut(source, result, draft, cancel)
         _sum_up(result, draft)
@@ -108,12 +108,17 @@ def _run(
 
 
 def _writers(
-    analysis: Analysis, result: ScanResult, folder: Path, stack: ExitStack
+    source: Recording, analysis: Analysis, result: ScanResult, folder: Path, stack: ExitStack
 ) -> Iterator[Sink]:
     settings = analysis.settings
     yield Tables(folder, result, stack)
     if settings.video:
-        writer = VideoWriter(folder / "annotated.mp4", result.size, fps=result.fps)
+        writer = VideoWriter(
+            folder / "annotated.mp4",
+            result.size,
+            fps=result.fps,
+            pixel_aspect=source.pictures.pixel_aspect,
+        )
         overlay = Overlay(settings, started_at=result.started_at)
         yield AnnotatedVideo(stack.enter_context(writer), overlay, analysis.activity)
     if settings.masks:

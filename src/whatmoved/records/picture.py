@@ -34,6 +34,10 @@ class Picture(Protocol):
     @property
     def size(self) -> Size: ...
 
+    @property
+    def pixel_aspect(self) -> float:
+        """A pixel's width over its height when shown. It is not 1 in anamorphic video."""
+
     def array(self) -> Image:
         """The pixels in OpenCV's convention, converted once and kept."""
 
@@ -46,6 +50,7 @@ class ArrayPicture:
     """A picture that is an array already."""
 
     pixels: Image
+    pixel_aspect: float = 1.0
 
     @property
     def size(self) -> Size:
@@ -56,6 +61,11 @@ class ArrayPicture:
 
     def planes(self) -> None:
         return None
+
+
+def display_size(size: Size, pixel_aspect: float) -> Size:
+    """The size in square pixels, which stretches one side and shrinks neither."""
+    return round(size[0] * max(pixel_aspect, 1)), round(size[1] / min(pixel_aspect, 1))
 
 
 @dataclass(frozen=True, slots=True)

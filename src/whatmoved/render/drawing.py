@@ -7,7 +7,7 @@ import numpy as np
 
 from whatmoved.intake import Intake
 from whatmoved.records.moment import Box
-from whatmoved.records.picture import Image, Picture
+from whatmoved.records.picture import Image, Picture, Size, display_size
 
 Colour = tuple[int, int, int]
 Point = Sequence[float]
@@ -26,10 +26,17 @@ def colour_of(identity: int) -> Colour:
 
 
 def drawable(picture: Picture, intake: Intake, *, width: int | None = None) -> Image:
-    """A uint8 BGR copy to draw on, at most `width` wide."""
-    image = intake.convert(picture.array())
+    """A uint8 BGR copy to draw on, in the picture's true shape and at most `width` wide."""
+    image = stretched(intake.convert(picture.array()), picture.pixel_aspect)
     image = narrowed(image, width) if width else image
     return cv2.cvtColor(image, cv2.COLOR_GRAY2BGR) if image.ndim == 2 else image.copy()
+
+
+def stretched(image: Image, pixel_aspect: float) -> Image:
+    """The picture in square pixels."""
+    if pixel_aspect == 1:
+        return image
+    return cv2.resize(image, display_size((image.shape[1], image.shape[0]), pixel_aspect))
 
 
 def narrowed(image: Image, width: int) -> Image:
@@ -42,14 +49,17 @@ def narrowed(image: Image, width: int) -> Image:
 
 
 class Pen:
-    """Draws on one picture, in the coordinates of a source `source_width` pixels wide."""
+    """Draws on one picture, in the coordinates of a source of `source_size`."""
 
-    def __init__(self, image: Image, source_width: int | None = None) -> None:
+    def __init__(self, image: Image, source_size: Size) -> None:
         self.image = image
-        self._scale = image.shape[1] / (source_width or image.shape[1])
+        self._scale = image.shape[1] / source_size[0], image.shape[0] / source_size[1]
         self._weight = max(max(image.shape[:2]) / 1000, 0.7)
-        self.unit = self._weight / self._scale
+        self.unit = self._weight / max(self._scale)
         """A thin stroke's width, in source pixels."""
+
+    def _place(self, point: Point) -> tuple[int, int]:
+        return round(point[0] * self._scale[0]), round(point[1] * self._scale[1])
 
     def stroke(
         self,
@@ -63,7 +73,7 @@ class Pen:
         cv2.polylines(self.image, [corners], closed, colour, thickness, cv2.LINE_AA)
 
     def box(self, box: Box, colour: Colour, label: str = "", *, width: float = 2) -> None:
-        x1, y1, x2, y2 = (round(value * self._scale) for value in box)
+        x1, y1, x2, y2 = (*self._place(box[:2]), *self._place(box[2:]))
         thickness = max(round(width * self._weight), 1)
         clear = (thickness + 1) // 2 + (thickness > 1)  # The stroke hides none of a small object.
         corners = (x1 - clear, y1 - clear), (x2 - 1 + clear, y2 - 1 + clear)
@@ -86,7 +96,7 @@ class Pen:
         (width, height), _ = cv2.getTextSize(text, _FONT, size, thickness)
         pad = round(4 * self._weight)
         width, height = width + 2 * pad, height + 2 * pad
-        x, y = (round(value * self._scale) for value in at)
+        x, y = self._place(at)
         x = max(min(x - width // 2 * centred, self.image.shape[1] - width), 0)
         y = max(min(y, self.image.shape[0]), height)
         cv2.rectangle(self.image, (x, y - height), (x + width, y), fill, cv2.FILLED)

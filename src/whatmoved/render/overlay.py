@@ -45,7 +45,7 @@ class Overlay:
         self, picture: Picture, time: float, boxes: Mapping[int, Box], counts: Counts | None = None
     ) -> Image:
         """The same, from boxes by id."""
-        pen = Pen(drawable(picture, self._intake, width=self._width), picture.size[0])
+        pen = Pen(drawable(picture, self._intake, width=self._width), picture.size)
         self._extend_trails(time, boxes)
         for identity in boxes:
             pen.stroke([point[1:] for point in self._trails[identity]], colour_of(identity), 1.5)

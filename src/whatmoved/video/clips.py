@@ -75,7 +75,10 @@ def encode_clip(
     _check_target(source, path)
     step, length = 1 / source.fps, 0.0
     shown: list[Span] = []
-    with VideoWriter(path, source.size, fps=source.fps, audio=source.has_audio) as writer:
+    aspect = source.pictures.pixel_aspect
+    with VideoWriter(
+        path, source.size, fps=source.fps, pixel_aspect=aspect, audio=source.has_audio
+    ) as writer:
         # The frame that is on screen at a span's start belongs to it.
         for wanted in merge_spans(
             (max(start - 0.99 * step, 0), end + step / 2) for start, end in spans

@@ -2,7 +2,7 @@
 
 import struct
 import threading
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, SupportsFloat
 
 import cv2
 import numpy as np
@@ -11,8 +11,15 @@ from av.video.plane import VideoPlane
 from av.video.reformatter import ColorRange, VideoReformatter
 
 from whatmoved.records.picture import Image, Size, YuvPlanes
+from whatmoved.video.colours import HLG, PQ, tone_map, ycgco_to_bgr
 
 PLANAR = {f"yuv{j}{layout}p" for j in ("", "j") for layout in (420, 422, 444)}
+
+MAX_PIXEL_ASPECT = 4.0
+"""No real format's pixels are further from square, so such a header is not believed."""
+
+# FFmpeg's tags for colour matrices. Its scaler refuses all but these; BT.2020 is the nearest.
+_CONVERTIBLE, _YCGCO, _BT2020 = {0, 1, 2, 4, 5, 6, 7, 9}, 8, 9
 
 _local = threading.local()
 
@@ -22,7 +29,22 @@ def reformat(frame: VideoFrame, job: str, **options: Any) -> VideoFrame:
     scaler: VideoReformatter | None = getattr(_local, job, None)
     if scaler is None:
         setattr(_local, job, scaler := VideoReformatter())
+    if frame.colorspace not in _CONVERTIBLE:
+        frame = _convertible(frame)
     return scaler.reformat(frame, threads=1, **options)
+
+
+def _convertible(frame: VideoFrame) -> VideoFrame:
+    is_ycgco, frame.colorspace = frame.colorspace == _YCGCO, _BT2020
+    if not is_ycgco:
+        return frame
+    full_range = is_full_range(frame)
+    levels = {"src_color_range": _range(full_range), "dst_color_range": _range(full_range)}
+    planes = reformat(frame, "ycgco", format="yuv444p", **levels).to_ndarray()
+    frame.colorspace = _YCGCO
+    converted = VideoFrame.from_ndarray(ycgco_to_bgr(planes, full_range=full_range), "bgr24")
+    converted.key_frame = frame.key_frame
+    return converted
 
 
 class Orientation(NamedTuple):
@@ -57,10 +79,11 @@ class Orientation(NamedTuple):
 class DecodedPicture:
     """A `Picture` that keeps the decoder's frame."""
 
-    __slots__ = ("_array", "_planes", "frame", "orientation", "size")
+    __slots__ = ("_array", "_planes", "frame", "orientation", "pixel_aspect", "size")
 
-    def __init__(self, frame: VideoFrame, orientation: Orientation) -> None:
+    def __init__(self, frame: VideoFrame, orientation: Orientation, pixel_aspect: float) -> None:
         self.frame = frame
+        self.pixel_aspect = pixel_aspect
         self.orientation = orientation
         self.size = orientation.size(frame.width, frame.height)
         self._array: Image | None = None
@@ -71,6 +94,8 @@ class DecodedPicture:
             frame = self.frame
             if frame.format.name in PLANAR:
                 pixels = np.ascontiguousarray(reformat(frame, "bgr", format="bgr24").to_ndarray())
+                if frame.color_trc in (PQ, HLG):
+                    pixels = tone_map(pixels, frame.color_trc)
             else:  # A copy, since users draw on it and the decoder may still refer to the frame.
                 pixels = frame.to_ndarray().copy()
             self._array = self.orientation.apply(pixels)
@@ -84,10 +109,17 @@ class DecodedPicture:
 
 
 class PictureMaker:
-    """Turns frames into pictures with the size and format of `first`, whatever they have."""
+    """Turns frames into pictures with the size and format of `first`, whatever they have.
 
-    def __init__(self, first: VideoFrame) -> None:
+    Args:
+        sample_aspect: A stored pixel's width over its height, if the stream states that.
+    """
+
+    def __init__(self, first: VideoFrame, sample_aspect: SupportsFloat | None = None) -> None:
         self.orientation = Orientation.of(first)
+        aspect = float(sample_aspect or 1)
+        aspect = aspect if 1 / MAX_PIXEL_ASPECT <= aspect <= MAX_PIXEL_ASPECT else 1.0
+        self.pixel_aspect = 1 / aspect if self.orientation.transpose else aspect
         self.size = self.orientation.size(first.width, first.height)
         self.format = _working_format(first)
         self.full_range = is_full_range(first)
@@ -102,7 +134,7 @@ class PictureMaker:
                 options["src_color_range"] = _range(is_full_range(frame))
                 options["dst_color_range"] = _range(self.full_range)
             frame = reformat(frame, "conform", **options)
-        return DecodedPicture(frame, orientation)
+        return DecodedPicture(frame, orientation, self.pixel_aspect)
 
 
 def layout(frame: VideoFrame) -> tuple[int, int, str, bool]:
@@ -122,6 +154,8 @@ def _working_format(frame: VideoFrame) -> str:
     """Deep grey and RGB stay deep, since thermal and raw data fill only a narrow band."""
     form = frame.format
     deep = form.components[0].bits > 8
+    if frame.colorspace == _YCGCO:
+        return "bgr24"
     if form.name in PLANAR:
         return form.name
     if form.is_rgb or form.has_palette:

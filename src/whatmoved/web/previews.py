@@ -8,7 +8,7 @@ import cv2
 from whatmoved.intake import Intake
 from whatmoved.records.moment import Moment
 from whatmoved.records.picture import ArrayPicture, Image, Picture
-from whatmoved.render.drawing import drawable, narrowed
+from whatmoved.render.drawing import drawable, narrowed, stretched
 from whatmoved.results.files import encode_image
 
 Json = dict[str, Any]
@@ -22,6 +22,7 @@ def jpeg(picture: Picture, width: int = WIDTH) -> bytes:
 
 def preview(moment: Moment, *, mask: bool, background: Image | None = None) -> Json:
     """One analysed frame, with its pictures as data URLs."""
+    aspect = moment.picture.pixel_aspect
     record = {
         "time": moment.time,
         "size": moment.picture.size,
@@ -30,10 +31,10 @@ def preview(moment: Moment, *, mask: bool, background: Image | None = None) -> J
     }
     if mask:
         # White where something moved and clear elsewhere, so that the page can tint it.
-        layer = cv2.merge([narrowed(moment.analysis_mask, WIDTH)] * 4)
+        layer = cv2.merge([narrowed(stretched(moment.analysis_mask, aspect), WIDTH)] * 4)
         record["mask"] = _url("png", encode_image(layer, ".png"))
     if background is not None:
-        record["background"] = _url("jpeg", jpeg(ArrayPicture(background)))
+        record["background"] = _url("jpeg", jpeg(ArrayPicture(background, aspect)))
     return record
 
 

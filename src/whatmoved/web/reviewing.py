@@ -82,7 +82,7 @@ def thumbnail(entry: Entry, findings: Findings, number: int) -> bytes:
         return kept.read_bytes()
     event = findings.event(number)
     picture = entry.source.frame_at(event.best_time - 0.001).picture  # Stored times are rounded.
-    pen = Pen(drawable(picture, Intake(), width=WIDTH), findings.result.size[0])
+    pen = Pen(drawable(picture, Intake(), width=WIDTH), findings.result.size)
     for box in event.best_boxes:
         pen.box(box, colour_of(0), width=4)
     return encode_image(pen.image, ".jpg")

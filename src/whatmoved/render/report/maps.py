@@ -12,7 +12,7 @@ from whatmoved.detector import Detector
 from whatmoved.intake import Intake
 from whatmoved.records.activity import Happening, Track
 from whatmoved.records.moment import Moment
-from whatmoved.records.picture import ArrayPicture, Image
+from whatmoved.records.picture import ArrayPicture, Image, display_size
 from whatmoved.render.drawing import Pen, drawable
 from whatmoved.render.overlay import draw_shapes
 from whatmoved.results.files import open_text, write_image
@@ -49,15 +49,16 @@ class Maps:
             return
         self._draw_paths(happenings)
         learned = self._detector.background
-        scene = self._last.picture if learned is None else ArrayPicture(learned)
-        background = drawable(scene, Intake())
+        scene = self._last.picture.array() if learned is None else learned
+        # In stored pixels, so that the `background` setting can take it.
+        background = drawable(ArrayPicture(scene), Intake())
         write_image(self._folder / "background.jpg", background)
         grey = cv2.cvtColor(background, cv2.COLOR_BGR2GRAY)
         grey = cv2.resize(grey, self._paths.image.shape[1::-1], interpolation=cv2.INTER_AREA)
         dimmed = grey[..., None] * np.array([0.56, 0.52, 0.5])
         for name, (colours, opacity) in ("heat", self._heat_layer()), ("paths", self._path_layer()):
             blend = dimmed * (1 - opacity[..., None]) + colours
-            pen = Pen(cv2.convertScaleAbs(blend), self._last.picture.size[0])
+            pen = Pen(cv2.convertScaleAbs(blend), self._last.picture.size)
             draw_shapes(pen, self._settings)
             write_image(self._folder / f"{name}.jpg", pen.image)
         with open_text(self._folder / "activity.json") as file:
@@ -67,9 +68,9 @@ class Maps:
     def _begin(self, moment: Moment) -> None:
         self._start = moment.time
         self._heat: Image = np.zeros(moment.analysis_mask.shape, np.float32)
-        size = moment.picture.size
+        size = display_size(moment.picture.size, moment.picture.pixel_aspect)
         width, height = (max(round(side * WIDTH / max(size)), 1) for side in size)
-        self._paths = Pen(np.zeros((height, width, 3), np.uint8), size[0])
+        self._paths = Pen(np.zeros((height, width, 3), np.uint8), moment.picture.size)
 
     def _note_level(self, time: float, objects: int) -> None:
         while time >= self._step * MAX_BINS:

@@ -34,7 +34,7 @@ class Thumbnails:
         for event in happenings:
             if isinstance(event, Event):
                 best = self._best.pop(event.zone)
-                pen = Pen(drawable(best.picture, self._intake, width=WIDTH), best.picture.size[0])
+                pen = Pen(drawable(best.picture, self._intake, width=WIDTH), best.picture.size)
                 for found in best.objects:
                     if found.box in event.best_boxes:
                         pen.box(found.box, colour_of(found.id), width=4)

@@ -100,7 +100,7 @@ class VideoFile(Recording):
                 f"or its frames are past the limit of {MAX_PIXELS:,} pixels"
             )
         check_size(first.frame.width, first.frame.height, self.name)
-        self.pictures = PictureMaker(first.frame)
+        self.pictures = PictureMaker(first.frame, reader.stream.sample_aspect_ratio)
         self.size = self.pictures.size
         self.layout = layout(first.frame)
         self.can_copy = not (reader.in_decode_order and reader.stream.codec_context.has_b_frames)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from math import inf
 from threading import Event
 from time import monotonic
+from typing import SupportsFloat
 
 from av import VideoFrame
 
@@ -59,7 +60,12 @@ class StreamDecoder:
                     continue
                 jumped = gaps.take_jump() or (layout(frame) != shape and self._given > 0)
                 shape = layout(frame)
-                yield Frame(self._picture(frame), self._time, self._index, jumped)
+                yield Frame(
+                    self._picture(frame, context.sample_aspect_ratio),
+                    self._time,
+                    self._index,
+                    jumped,
+                )
                 self._asked_at, self._given = monotonic(), self._given + 1
                 if self._given == WARM_UP:
                     self._strict_from = self._asked_at + MAX_DELAY
@@ -92,11 +98,11 @@ class StreamDecoder:
     def _is_late(self, buffer: PacketBuffer) -> bool:
         return monotonic() > self._strict_from and buffer.is_late(self._latest)
 
-    def _picture(self, frame: VideoFrame) -> Picture:
+    def _picture(self, frame: VideoFrame, aspect: SupportsFloat | None) -> Picture:
         size = frame.width, frame.height
         if self._pictures is None:
             check_size(*size, self._name)
-            self._pictures, self._size = PictureMaker(frame), size
+            self._pictures, self._size = PictureMaker(frame, aspect), size
         if size != self._size:
             self._size, (width, height) = size, self._pictures.size
             self._warn(

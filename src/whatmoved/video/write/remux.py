@@ -1,9 +1,12 @@
 """Copying packets into a file without decoding the video."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import av
 from av.audio.stream import AudioStream
+from av.bitstream import BitStreamFilterContext
+from av.packet import PacketSideData
 from av.stream import Stream
 from av.video.stream import VideoStream
 
@@ -41,6 +44,7 @@ class Remuxer(VideoOutput):
         self._last_dts: dict[int, int] = {}
         self._recoder: tuple[AudioDecoder, AudioTrack] | None = None
         with self._discarding_on_error():
+            self._extractor = _parameter_set_extractor(video)
             self._copies = {video.index: self._copy_of(video)}
             if audio is not None and _can_copy(audio):
                 self._copies[audio.index] = self._copy_of(audio)
@@ -96,13 +100,32 @@ class Remuxer(VideoOutput):
         copy.pts, copy.dts, copy.duration = max(packet.pts - origin, dts), dts, packet.duration or 0
         copy.time_base, copy.is_keyframe = packet.time_base, packet.is_keyframe
         copy.stream = self._copies[index]
+        if index == self._video_index and (sets := self._parameter_sets(packet)):
+            if last is None and copy.stream.codec_context:
+                copy.stream.codec_context.extradata = bytes(sets)
+            sets.to_packet(copy)
         self._container.mux(copy)
+
+    def _parameter_sets(self, packet: Packet) -> PacketSideData | None:
+        """Those that take effect at a packet. The stream's header holds only the first ever."""
+        if self._extractor is not None and packet.is_keyframe:
+            with suppress(av.FFmpegError, IndexError):
+                packet = self._extractor.filter(av.Packet(bytes(packet)))[0]
+        return packet.get_sidedata("new_extradata") or None
 
     def _finish(self) -> None:
         if self.start is None:
             raise OutputError(f"cannot write {self.path}: no keyframe to start from")
         if self._recoder is not None:
             self._recoder[1].finish()
+
+
+def _parameter_set_extractor(video: VideoStream) -> BitStreamFilterContext | None:
+    """Annex B streams, as cameras send them, repeat or change their parameter sets at keyframes."""
+    codec = codec_of(video)
+    if codec not in ("h264", "hevc") or (video.codec_context.extradata or b"\0")[0] != 0:
+        return None
+    return BitStreamFilterContext("extract_extradata", codec)
 
 
 def _can_copy(audio: AudioStream) -> bool:

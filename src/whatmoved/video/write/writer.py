@@ -5,11 +5,12 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from fractions import Fraction
 from pathlib import Path
 
+import cv2
 import numpy as np
 from av import VideoFrame
 from av.video.reformatter import ColorRange, Colorspace
 
-from whatmoved.records.picture import Image, Size
+from whatmoved.records.picture import Image, Size, display_size
 from whatmoved.video.audio import Audio, AudioTrack
 from whatmoved.video.pictures import reformat
 from whatmoved.video.threads import queue_depth
@@ -27,6 +28,7 @@ class VideoWriter(VideoOutput):
         size: Width and height. An odd side gains one repeated row or column, as browsers need.
         fps: The rate of frames that come without a time.
         quality: x264's CRF, 0 to 51. Raising it makes the file smaller and blurrier.
+        pixel_aspect: The file's pixels are square, so images of `size` are stretched by this.
         audio: Add a track for `write_audio`.
     """
 
@@ -37,10 +39,12 @@ class VideoWriter(VideoOutput):
         *,
         fps: float = 25.0,
         quality: int = 23,
+        pixel_aspect: float = 1.0,
         audio: bool = False,
     ) -> None:
         super().__init__(Path(path))
         self.size, self.fps = size, fps
+        self._shown_size = display_size(size, pixel_aspect)
         self._pts = -1
         self._origin: float | None = None
         self._queued: deque[Future[None]] = deque()
@@ -54,7 +58,7 @@ class VideoWriter(VideoOutput):
                 time_base=TIME_BASE,
             )
             context = self._stream.codec_context
-            context.width, context.height = (side + side % 2 for side in size)
+            context.width, context.height = (side + side % 2 for side in self._shown_size)
             context.pix_fmt, context.gop_size = "yuv420p", max(round(2 * fps), 1)
             context.colorspace, context.color_range = SMPTE_170M, ColorRange.MPEG
             context.thread_type = "FRAME"
@@ -67,7 +71,10 @@ class VideoWriter(VideoOutput):
         Args:
             time: Seconds on any clock; the file starts at the first frame's time.
         """
-        if image.shape[1::-1] != tuple(self.size) or image.dtype != np.uint8:
+        if (
+            image.shape[1::-1] not in (tuple(self.size), self._shown_size)
+            or image.dtype != np.uint8
+        ):
             raise ValueError(f"expected uint8 of size {self.size}: {image.dtype} {image.shape}")
         if time is None:
             pts = 0 if self._pts < 0 else self._pts + self._length
@@ -100,7 +107,9 @@ class VideoWriter(VideoOutput):
         return round(TIME_BASE.denominator / self.fps)
 
     def _encode(self, image: Image, pts: int) -> None:
-        height, width = image.shape[:2]
+        width, height = self._shown_size
+        if image.shape[:2] != (height, width):
+            image = cv2.resize(image, (width, height))
         if width % 2 or height % 2:
             padding = [(0, height % 2), (0, width % 2), (0, 0)]
             image = np.pad(image, padding[: image.ndim], "edge")

@@ -131,7 +131,7 @@ export class Editor {
     const [to, drag] = [this.stage.pointAt(event), this.#drag];
     if (drag) {
       const by = [to[0] - drag.from[0], to[1] - drag.from[1]];
-      if (!drag.moved && Math.hypot(...by) * this.stage.scale < SLIP) return;
+      if (!drag.moved && this.stage.screenLength(by) < SLIP) return;
       drag.moved = shifted(drag.shape, by, this.stage.size, drag.point);
     }
     this.sketch?.move(to);

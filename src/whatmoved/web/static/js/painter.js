@@ -21,7 +21,8 @@ const MOST_LABELS = 16;
 export function paint(stage, { objects = [], mask, smallest } = {}) {
   const context = freshContext(stage.canvas);
   const { scale } = stage;
-  const [width, height] = stage.size.map((side) => side * scale);
+  const onScreen = (values) => values.map((value, index) => value * scale[index % 2]);
+  const [width, height] = onScreen(stage.size);
   context.lineJoin = context.lineCap = "round";
   if (mask) {
     context.drawImage(mask, 0, 0, width, height);
@@ -31,10 +32,10 @@ export function paint(stage, { objects = [], mask, smallest } = {}) {
     context.globalCompositeOperation = "source-over";
   }
   for (const { id, box, path = [] } of objects) {
-    const [x1, y1, x2, y2] = box.map((value) => value * scale);
+    const [x1, y1, x2, y2] = onScreen(box);
     const colour = COLOURS[id % COLOURS.length];
     context.beginPath();
-    for (const [x, y] of path) context.lineTo(x * scale, y * scale);
+    for (const [x, y] of path) context.lineTo(...onScreen([x, y]));
     context.rect(x1, y1, x2 - x1, y2 - y1);
     stroke(context, colour);
     if (objects.length <= MOST_LABELS && width > 480)
@@ -42,7 +43,8 @@ export function paint(stage, { objects = [], mask, smallest } = {}) {
   }
   if (smallest) {
     context.beginPath();
-    context.rect(10, height - 10 - smallest * scale, smallest * scale, smallest * scale);
+    const [across, down] = onScreen([smallest, smallest]);
+    context.rect(10, height - 10 - down, across, down);
     context.setLineDash([2, 4]);
     stroke(context, "#fff");
   }

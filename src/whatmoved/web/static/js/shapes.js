@@ -14,22 +14,19 @@ export function forwardOf([[x1, y1], [x2, y2]]) {
 export const midpoint = ([x1, y1], [x2, y2]) => [(x1 + x2) / 2, (y1 + y2) / 2];
 
 export function drawShape(shape, stage, { handles = false, open = false } = {}) {
-  const { scale } = stage;
-  const points = shape.points.map(([x, y]) => [x * scale, y * scale]);
+  const [across, down] = stage.scale;
+  const screenSize = [stage.size[0] * across, stage.size[1] * down];
+  const points = shape.points.map(([x, y]) => [x * across, y * down]);
   const isLine = shape.kind === "line";
   const outline = `M${points.join("L")}${isLine || open ? "" : "Z"}`;
-  const drawn = isLine ? outline + arrow(points, scale * stage.size[0]) : outline;
+  const drawn = isLine ? outline + arrow(points, screenSize[0]) : outline;
   return svg(
     "g",
     { class: `shape ${shape.kind}` },
     svg("path", { class: "body", d: outline }),
     svg("path", { class: "halo", d: drawn }),
     svg("path", { class: "outline", d: drawn }),
-    label(
-      shape.name,
-      points,
-      stage.size.map((side) => side * scale),
-    ),
+    label(shape.name, points, screenSize),
     ...(handles ? drawHandles(points, !isLine && !open) : []),
   );
 }

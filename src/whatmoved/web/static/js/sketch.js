@@ -56,6 +56,6 @@ export class Sketch {
 
   #near([x1, y1], [x2, y2]) {
     const reach = this.points.length > 2 ? 1.6 * NEAR : NEAR;
-    return Math.hypot(x2 - x1, y2 - y1) * this.stage.scale < reach;
+    return this.stage.screenLength([x2 - x1, y2 - y1]) < reach;
   }
 }

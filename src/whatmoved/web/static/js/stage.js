@@ -6,6 +6,7 @@ import { drawShape } from "./shapes.js";
 export class Stage {
   size = [16, 9];
   shapes = [];
+  #pixelAspect = 1;
   /** Called whenever what lies over the picture must be drawn again. */
   onresize = () => {};
 
@@ -24,19 +25,37 @@ export class Stage {
     this.message = el("p", { role: "status" });
     root.append(this.picture, this.message);
     this.setSize(this.size);
+    this.picture.addEventListener("loadedmetadata", () => this.#fit(), { capture: true });
     new ResizeObserver(() => this.#redraw()).observe(this.picture);
   }
 
-  /** Screen pixels per source pixel. */
+  /** Screen pixels per source pixel, across and down. They differ in anamorphic video. */
   get scale() {
-    return this.picture.getBoundingClientRect().width / this.size[0];
+    const { width, height } = this.picture.getBoundingClientRect();
+    return [width / this.size[0], height / this.size[1]];
+  }
+
+  /** How long a step in source pixels is on the screen. */
+  screenLength([x, y]) {
+    const [across, down] = this.scale;
+    return Math.hypot(x * across, y * down);
   }
 
   setSize(size) {
     const changed = String(size) !== String(this.size);
     this.size = size;
-    this.picture.style.setProperty("--ratio", size[0] / size[1]);
+    if (changed) this.#pixelAspect = 1;
+    this.#fit();
     if (changed) this.#redraw();
+  }
+
+  /** Images and videos come in their true shape, give or take a pixel of rounding. */
+  #fit() {
+    const { naturalWidth, naturalHeight, videoWidth, videoHeight } = this.media;
+    const stored = this.size[0] / this.size[1];
+    const aspect = (naturalWidth ?? videoWidth) / (naturalHeight ?? videoHeight) / stored;
+    if (aspect) this.#pixelAspect = Math.abs(aspect - 1) < 0.015 ? 1 : aspect;
+    this.picture.style.setProperty("--ratio", stored * this.#pixelAspect);
   }
 
   /** Put an image or a video under the drawings. */
@@ -44,6 +63,7 @@ export class Stage {
     if (media !== this.media) this.media.replaceWith(media);
     if (media instanceof HTMLImageElement) Object.assign(media, { alt: "", draggable: false });
     this.media = media;
+    this.#fit();
   }
 
   say(text = "") {
