@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
+import whatmoved as wm
+from tests.support.videos import write_images
 from whatmoved.errors import InputError
 from whatmoved.evaluation.tracking import read_mot, score_tracks
 
@@ -62,3 +64,23 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, content, cause):
     (tmp_path / "gt.txt").write_bytes(content)
     with pytest.raises(InputError, match=cause):
         read_mot(tmp_path / "gt.txt")
+
+
+@pytest.mark.parametrize(
+    ("second", "reported"),
+    [
+        *((f"41,1,10,10,0,{kind},1", 1) for kind in (2, 7, 8, 12)),
+        ("41,1,10,10,0,3,1", 2),  # A box on a car is false.
+        ("47,1,10,10,0,7,1", 2),  # It overlaps the distractor too little.
+        ("41,1,10,10,0,7,1,1", 2),  # MOT15 has a position in that column.
+        ("3,1,10,10,0,7,1", 2),  # The box beside this distractor is the pedestrian's.
+    ],
+)
+def test_a_box_on_a_distractor_is_left_out(tmp_path, second, reported):
+    (tmp_path / "gt.txt").write_text(f"1,1,1,1,10,10,1,1,1\n1,2,{second}\n")
+    mask = np.zeros((40, 80), np.uint8)
+    mask[:10, :10] = mask[:10, 40:50] = 255
+    masks = write_images(tmp_path / "masks", [mask])
+    [score] = wm.evaluate(masks, truth=tmp_path / "gt.txt", masks=masks, min_size=4).scores
+    assert (score.targets, score.reported, score.false_objects) == (1, reported, reported - 1)
+    assert score.box_f1 == approx(2 / (1 + reported))

@@ -10,7 +10,7 @@ from whatmoved.evaluation.pixels import PixelTruth, Tally
 from whatmoved.evaluation.runner import FrameOutputs, Runner
 from whatmoved.evaluation.scores import Score, measures
 from whatmoved.evaluation.tracking import Boxes, Rows, boxes_of, score_tracks
-from whatmoved.evaluation.truth import MaskTruth
+from whatmoved.evaluation.truth import BoxTruth, MaskTruth
 from whatmoved.settings import Settings
 
 
@@ -48,6 +48,8 @@ class Scorer:
             self._tallies[name].update(truth.tally(output.mask))
 
     def _add_boxes(self, index: int, labelled: Rows, outputs: dict[str, MethodOutput]) -> None:
+        truth = self._runner.truth
+        assert isinstance(truth, BoxTruth)
         self._labelled[index] = labelled
         for name, output in outputs.items():
             height, width = output.mask.shape
@@ -55,7 +57,7 @@ class Scorer:
                 found = boxes_in(output.mask, self._settings.smallest((width, height)))
             else:
                 found = boxes_of(output.objects)
-            self._found[name][index] = found
+            found = self._found[name][index] = truth.counted(index, found)
             self._tallies[name].update(tally_boxes(labelled, found, (width, height)))
 
     def scores(self) -> list[Score]:

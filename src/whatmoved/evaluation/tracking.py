@@ -26,6 +26,9 @@ Boxes = dict[int, Rows]
 
 _NONE: Rows = np.empty((0, 5))
 _MAX_NUMBER = 1e12
+_SCORED, _DISTRACTOR, _LEFT_OUT = range(3)
+_DISTRACTOR_CLASSES = ("2", "7", "8", "12")
+"""MOT17's person on a vehicle, static person, distractor and reflection."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +78,31 @@ def read_mot(path: str | Path) -> Boxes:
 
     The format counts frames and pixels from 1, and the result counts both from 0.
     """
+    return scored_boxes(read_mot_labels(path))
+
+
+def scored_boxes(labels: Boxes) -> Boxes:
+    """Those of `read_mot_labels` that a method has to find."""
+    scored = {frame: rows[rows[:, 5] == _SCORED, :5] for frame, rows in labels.items()}
+    return {frame: rows for frame, rows in scored.items() if len(rows)}
+
+
+def without_distractors(found: Rows, labels: Rows) -> Rows:
+    """Drop the boxes that match a distractor, once all are matched to all labels (TrackEval).
+
+    Args:
+        labels: One frame of `read_mot_labels`.
+    """
+    is_distractor = labels[:, 5] == _DISTRACTOR
+    if not (len(found) and is_distractor.any()):
+        return found
+    iou = overlaps(labels[:, :5], found)
+    pairs = _best_pairs(iou * (iou >= 0.5 - 1e-12))
+    return np.delete(found, [column for row, column in pairs if is_distractor[row]], axis=0)
+
+
+def read_mot_labels(path: str | Path) -> Boxes:
+    """Every box of a file, with a sixth column: whether it is scored, a distractor or neither."""
     try:
         lines = Path(path).read_text(encoding="utf-8-sig").splitlines()
     except OSError as error:
@@ -83,19 +111,21 @@ def read_mot(path: str | Path) -> Boxes:
         raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from None
     frames: defaultdict[int, dict[float, tuple[float, ...]]] = defaultdict(dict)
     for number, line in enumerate(lines, 1):
-        fields = re.findall(r'[^,\s"]+', line)[:7]
+        fields = re.findall(r'[^,\s"]+', line)
         if not fields or fields[0].startswith("#"):
             continue
         try:
-            frame, identity, left, top, width, height, *flag = _numbers(fields)
+            frame, identity, left, top, width, height, *flag = _numbers(fields[:7])
         except ValueError as error:
             raise InputError(f"{path}, line {number}: {error}") from None
         rows = frames[int(frame) - 1]
         if identity in rows:
             raise InputError(f"{path}, line {number}: id {identity:g} is in frame {frame:g} twice")
-        if flag != [0]:
-            rows[identity] = identity, left - 1, top - 1, left - 1 + width, top - 1 + height
-    return {frame: np.array([*rows.values()]) for frame, rows in sorted(frames.items()) if rows}
+        # Only the nine columns of MOT16 and later hold a class; MOT15's ten hold a position there.
+        is_distractor = len(fields) == 9 and fields[7].removesuffix(".0") in _DISTRACTOR_CLASSES
+        role = _SCORED if flag != [0] else _DISTRACTOR if is_distractor else _LEFT_OUT
+        rows[identity] = identity, left - 1, top - 1, left - 1 + width, top - 1 + height, role
+    return {frame: np.array([*rows.values()]) for frame, rows in sorted(frames.items())}
 
 
 def _numbers(fields: list[str]) -> list[float]:

@@ -11,7 +11,7 @@ import numpy as np
 from whatmoved.errors import InputError
 from whatmoved.evaluation.labels import OUTSIDE, STATIC, Labels, read_labels
 from whatmoved.evaluation.series import MaskFolder, MaskSeries, file_numbers
-from whatmoved.evaluation.tracking import Rows, read_mot
+from whatmoved.evaluation.tracking import Rows, read_mot_labels, scored_boxes, without_distractors
 from whatmoved.records.picture import Size
 from whatmoved.video.read.names import entries
 
@@ -77,7 +77,8 @@ class BoxTruth:
     last = None
 
     def __init__(self, path: Path, folder: Path | None) -> None:
-        self._path, self._boxes = path, read_mot(path)
+        self._path, self._labels = path, read_mot_labels(path)
+        self._boxes = scored_boxes(self._labels)
         self.scored = _scored_numbers(folder)
         if not self._boxes:
             raise InputError(f"{path} holds no boxes")
@@ -90,6 +91,10 @@ class BoxTruth:
 
     def at(self, index: int) -> Rows | None:
         return self._boxes.get(index, NO_BOXES) if self.covers(index) else None
+
+    def counted(self, index: int, found: Rows) -> Rows:
+        """The reported boxes that are scored: one on a distractor is neither right nor false."""
+        return without_distractors(found, self._labels[index]) if index in self._labels else found
 
     def check_length(self, frames: int, of: object) -> None:
         if (last := max(self._boxes)) >= frames:
