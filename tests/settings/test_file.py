@@ -5,6 +5,7 @@ import shlex
 import pytest
 
 import whatmoved as wm
+from tests.support.scans import run_command
 from whatmoved.errors import SettingsError
 from whatmoved.settings.command import command_line
 from whatmoved.settings.file import MAX_BYTES, gather_settings, read_settings, write_settings
@@ -111,3 +112,15 @@ def test_a_file_with_passwords_keeps_them_and_is_private(tmp_path):
     assert read_settings(path) == settings
     assert os.name == "nt" or path.stat().st_mode & 0o077 == 0
     assert "secret" not in command_line(["a.mp4"], settings)
+
+
+@pytest.mark.parametrize("interval", [0.000001, 0, "0.01s"])
+def test_a_tiny_interval_is_refused_wherever_it_is_given(tmp_path, capsys, interval):
+    for give in (
+        lambda: wm.Settings(interval=interval),
+        lambda: wm.scan("missing.mp4", interval=interval),
+        lambda: read_settings(saved(tmp_path, f"interval = {interval!r}")),
+    ):
+        with pytest.raises(SettingsError, match=r"interval: .*0\.1"):
+            give()
+    assert run_command(capsys, "scan", "missing.mp4", "--interval", interval).status == 2

@@ -1,7 +1,7 @@
 """Settings of a scan: what is read, what is written, and how many inputs share the work."""
 
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
@@ -65,7 +65,7 @@ class OutputSettings(Section):
     before: Seconds = 2.0
     after: Seconds = 2.0
     report: bool = False
-    interval: Seconds = Field(default=60.0, ge=1)
+    interval: Annotated[Seconds, Field(ge=0.1)] = 60.0
 
     @property
     def wants_clips(self) -> bool:
