@@ -1,10 +1,18 @@
 """Writing a file so that its final name never holds half of it."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from whatmoved.errors import OutputError
+
+
+def write_error(path: Path, error: OSError) -> OutputError:
+    """Windows refuses to replace a file that is open, and says only that access is denied."""
+    is_held = isinstance(error, PermissionError) and os.path.lexists(path)
+    advice = " (if another program has it open, close it and run this again)" if is_held else ""
+    return OutputError(f"cannot write {path}: {error.strerror or error}{advice}")
 
 
 @contextmanager
@@ -21,7 +29,7 @@ def atomic_path(path: Path, *, keep_on_interrupt: bool = False) -> Iterator[Path
         yield partial
         partial.replace(path)
     except OSError as error:
-        raise OutputError(f"cannot write {path}: {error.strerror or error}") from error
+        raise write_error(path, error) from error
     except KeyboardInterrupt:
         keep = keep_on_interrupt
         raise

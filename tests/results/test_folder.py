@@ -9,13 +9,14 @@ import pytest
 import whatmoved as wm
 from tests.support.scans import GATE, contents
 from whatmoved.errors import OutputError, SettingsError
-from whatmoved.results.folder import drafting, input_of, result_folders
+from whatmoved.results.folder import input_of, result_folders
+from whatmoved.results.publishing import claiming
 
 
 def claim(inputs, output):
     folders = result_folders(inputs, output)
     for folder, source in zip(folders, inputs, strict=True):
-        with drafting(folder, source):
+        with claiming(folder, source):
             pass
     return [folder.name for folder in folders]
 
@@ -107,4 +108,5 @@ def test_a_full_disk_gives_one_line_and_leaves_nothing(street, tmp_path):
     ran = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert (ran.returncode, len(ran.stderr.splitlines())) == (1, 1), ran.stderr
     assert "cannot write" in ran.stderr
-    assert list(tmp_path.iterdir()) == []
+    assert [path.name for path in tmp_path.iterdir()] == [".whatmoved"]  # Only empty lock files.
+    assert not any(contents(tmp_path).values())

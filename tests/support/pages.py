@@ -13,7 +13,7 @@ import numpy as np
 
 from tests.support.streams import PATIENCE, http_server, until
 from whatmoved import Event, Track, scan
-from whatmoved.results.folder import SUMMARY
+from whatmoved.results.layout import SUMMARY
 from whatmoved.results.summary import to_stored
 from whatmoved.results.tables import open_table
 from whatmoved.settings.file import gather_settings

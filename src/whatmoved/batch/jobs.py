@@ -11,7 +11,13 @@ from whatmoved.batch.inputs import Input
 from whatmoved.errors import InputError, WhatmovedError
 from whatmoved.pipeline.job import scan_source
 from whatmoved.records.result import Failure, ScanResult
-from whatmoved.results.loading import load_result
+from whatmoved.results.batch import Member
+from whatmoved.results.folder import assign, input_of
+from whatmoved.results.layout import UNFINISHED
+from whatmoved.results.loading import is_current, load_result
+from whatmoved.results.locks import locked_folder
+from whatmoved.results.origin import real_path, signature
+from whatmoved.results.publishing import claiming, publish
 from whatmoved.settings import Settings
 
 NO_BEARING_ON_RESULTS = {"jobs", "scheduler", "resume", "output", "cameras", "mqtt", "webhook"}
@@ -24,7 +30,7 @@ class Job:
     """An input, its settings and its results folder.
 
     Attributes:
-        fingerprint: Changes whenever the input or the settings do.
+        fingerprint: Changes whenever the input or the settings do, but not when the input moves.
         weight: The input's bytes, as a guide to the work.
         directory: Where relative paths start from.
     """
@@ -45,8 +51,9 @@ class Job:
         facts = (
             folder and _version(),
             settings.model_dump_json(exclude=NO_BEARING_ON_RESULTS),
-            _stamp(settings.background.expanduser()) if settings.background else None,
+            settings.background and _stamp(settings.background.expanduser()),
             stamps,
+            folder and signature(files),
         )
         fingerprint = hashlib.sha256(ascii(facts).encode()).hexdigest()
         weight = max(sum(size for _, size, _ in stamps), 1)
@@ -54,15 +61,30 @@ class Job:
 
     def is_finished(self) -> bool:
         """Whether an earlier run left a result that is whole and up to date."""
-        if self.folder is not None and self.settings.resume and not self.input.problem:
-            with suppress(WhatmovedError, OSError):
-                return load_result(self.folder, tables=False).fingerprint == self.fingerprint
-        return False
+        return self.folder is not None and self._can_reuse(self.folder)
+
+    def publish_draft(self) -> bool:
+        """Publish what an earlier run finished but could not put in place, if there is that."""
+        if self.folder is None or not self._can_reuse(draft := self.folder / UNFINISHED):
+            return False
+        with claiming(self.folder, self.input.path):
+            if is_whole := self._can_reuse(draft):
+                publish(self.folder)
+        return is_whole
+
+    def _can_reuse(self, folder: Path) -> bool:
+        wanted = self.settings.resume and not self.input.problem
+        return wanted and is_current(folder, self.fingerprint)
 
     def earlier_result(self) -> list[Outcome]:
         assert self.folder is not None
         try:
             result = load_result(self.folder, tables=False)
+            if result.fingerprint != self.fingerprint:
+                return self.failure(f"another scan has replaced its results in {self.folder}")
+            if input_of(self.folder) != real_path(self.input.path):  # One of them has moved.
+                with locked_folder(self.folder):
+                    assign(self.folder, self.input.path)
         except WhatmovedError as error:
             return self.failure(error)
         result.source = str(self.input.path)
@@ -76,6 +98,8 @@ class Job:
         Args:
             progress: Receives the share done, from 0 to 1.
         """
+        if self.publish_draft():
+            return self.earlier_result()
         with self.input.open(fps=self.settings.fps) as source:
             result = scan_source(
                 source,
@@ -88,6 +112,11 @@ class Job:
             )
         return [result, *result.left_out]
 
+    def member(self, error: str = "") -> Member:
+        """The input as its batch lists it."""
+        assert self.folder is not None
+        return Member(str(self.input.path), self.folder.name, error)
+
     def failure(self, cause: object) -> list[Outcome]:
         name, message = str(self.input.path), str(cause)
         return [Failure(name, message if message.startswith(name) else f"{name}: {message}")]
@@ -98,7 +127,7 @@ def _stamp(file: Path) -> tuple[str, int, int]:
         status = file.stat()
     except OSError:
         return "", 0, 0
-    return str(file.resolve()), status.st_size, status.st_mtime_ns
+    return file.name, status.st_size, status.st_mtime_ns
 
 
 @cache

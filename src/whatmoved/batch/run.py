@@ -2,10 +2,12 @@
 
 import logging
 import os
+import pickle
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import partial
+from typing import Any
 
 import cv2
 
@@ -13,13 +15,16 @@ from whatmoved.batch.cluster import cluster_executor, run_on_worker
 from whatmoved.batch.inputs import find_inputs
 from whatmoved.batch.isolation import Workers
 from whatmoved.batch.jobs import Job, Outcome
+from whatmoved.batch.portable import pack
 from whatmoved.errors import InputError, OutputError
+from whatmoved.records.result import Failure
+from whatmoved.render.overview import write_overview
 from whatmoved.results.folder import result_folders
 from whatmoved.settings import Settings
 
 Progress = Callable[[float, float, str], None]
 Report = Callable[[float], None]
-Submit = Callable[[Job, Report], Future[list[Outcome]]]
+Submit = Callable[[Job, Report], Future[list[Outcome]] | Future[bytes]]
 
 MEMORY_A_JOB = 1 << 30
 
@@ -32,6 +37,8 @@ def scan_batch(
 ) -> Generator[Outcome, None, None]:
     """Yield a result or a `Failure` for each recording among files and folders, in order.
 
+    The batch's table and report are written after the last.
+
     Args:
         progress: Receives the work done, the work in all, and the input being waited for.
     """
@@ -42,8 +49,22 @@ def scan_batch(
         Job.plan(each, settings, folders[i] if folders else None) for i, each in enumerate(found)
     ]
     progress = progress or (lambda done, total, label: None)
+    members = []
+    with closing(_run_all(jobs, settings, progress)) as finished:
+        for job, outcomes in zip(jobs, finished, strict=True):
+            if output:
+                first = outcomes[0]
+                members.append(job.member(first.message if isinstance(first, Failure) else ""))
+            yield from outcomes
+    if output:
+        write_overview(output, members, report=settings.report)
+
+
+def _run_all(
+    jobs: list[Job], settings: Settings, progress: Progress
+) -> Generator[list[Outcome], None, None]:
     if len(jobs) == 1 and settings.scheduler is None:
-        yield from _run_here(jobs[0], progress)
+        yield _run_here(jobs[0], progress)
     elif jobs:
         with _submitter(settings, len(jobs)) as submit:
             yield from _share_out(jobs, submit, progress)
@@ -73,7 +94,7 @@ def _run_here(job: Job, progress: Progress) -> list[Outcome]:
 def _submitter(settings: Settings, count: int) -> Iterator[Submit]:
     if settings.scheduler is not None:
         with cluster_executor(settings.scheduler) as cluster:
-            yield lambda job, report: cluster.submit(run_on_worker, job)
+            yield lambda job, report: cluster.submit(_run_packed, pack(job))
         return
     at_once = min(settings.jobs or default_jobs(), count)
     threads = max(cv2.getNumberOfCPUs() // at_once, 1)
@@ -85,13 +106,17 @@ def _submitter(settings: Settings, count: int) -> Iterator[Submit]:
         workers.close()
 
 
-def _share_out(jobs: list[Job], submit: Submit, progress: Progress) -> Iterator[Outcome]:
+def _run_packed(job: bytes) -> bytes:
+    return pack(run_on_worker(pickle.loads(job)))
+
+
+def _share_out(jobs: list[Job], submit: Submit, progress: Progress) -> Iterator[list[Outcome]]:
     ahead: dict[int, float] = {}  # Work done on inputs whose results have not been yielded yet.
 
     def report(number: int, share: float) -> None:
         ahead[number] = share * jobs[number].weight
 
-    futures = {}
+    futures: dict[int, Future[Any]] = {}
     for number, job in enumerate(jobs):
         if not job.is_finished():
             futures[number] = submit(job, partial(report, number))
@@ -100,7 +125,7 @@ def _share_out(jobs: list[Job], submit: Submit, progress: Progress) -> Iterator[
     done, total = 0, sum(jobs[number].weight for number in futures)
     for number, job in enumerate(jobs):
         if number not in futures:
-            yield from job.earlier_result()
+            yield job.earlier_result()
             continue
         future = futures.pop(number)
         while True:
@@ -111,12 +136,13 @@ def _share_out(jobs: list[Job], submit: Submit, progress: Progress) -> Iterator[
         done += job.weight
         ahead.pop(number, None)
         try:
-            outcomes = future.result()
+            answer = future.result()
+            outcomes = pickle.loads(answer) if isinstance(answer, bytes) else answer
         except CancelledError:
             outcomes = job.failure("not scanned: the scheduler was lost or dropped the job")
         except Exception as error:  # Dask gave up on it, or no process could be started.
             outcomes = job.failure(f"not scanned: {error}")
-        yield from outcomes
+        yield outcomes
 
 
 def _announce_skipped(skipped: int, count: int) -> None:

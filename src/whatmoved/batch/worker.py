@@ -4,7 +4,6 @@ import logging
 import os
 import pickle
 import signal
-import sys
 import time
 from contextlib import suppress
 from logging.handlers import QueueHandler
@@ -64,11 +63,20 @@ def attempt(job: Job, threads: int, parent: Parent) -> list[Outcome]:
         return job.failure(f"unexpected {type(error).__name__}: {error}")
 
 
+def take_pipes() -> tuple[BinaryIO, BinaryIO]:
+    """Move the parent's pipes off standard input and output, out of the libraries' reach."""
+    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # On Windows, native libraries query standard input as they load, and so hang for as long as
+    # a thread waits on it: https://github.com/numpy/numpy/issues/24290
+    with open(os.devnull, "rb") as nothing:  # noqa: PTH123
+        os.dup2(nothing.fileno(), 0)
+    os.dup2(2, 1)  # Whatever a library prints must stay out of the answers.
+    return requests, answers
+
+
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    answers = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # Whatever a library prints must stay out of the answers.
-    parent = Parent(os.fdopen(os.dup(sys.stdin.fileno()), "rb"), answers)
+    parent = Parent(*take_pipes())
     logger = logging.getLogger("whatmoved")
     logger.addHandler(QueueHandler(parent))  # type: ignore[arg-type]
     logger.setLevel(logging.INFO)

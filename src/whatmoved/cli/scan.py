@@ -52,28 +52,32 @@ def scan(
                 print_json(summarise(outcome))
     if settings.started_at and len(results) > 1:
         say("warning: --started-at gave every input the same start; --join makes them consecutive")
-    try:
-        if results and not as_json:
-            _print_tables(results, failures)
-    finally:  # A reader that has left, as `head` does, must not cost the report.
-        _write_overview(results, failures, settings)
+    if results and not as_json:
+        _print_tables(results, failures)
+    _say_where(results, failures, settings)
     if failures:
         raise typer.Exit(1)
 
 
-def _write_overview(
+def _say_where(
     results: "Sequence[ScanResult]", failures: "Sequence[Failure]", settings: "Settings"
 ) -> None:
-    """Write what covers the whole run, and say where everything is."""
-    from whatmoved.render.overview import write_overview
+    from whatmoved.results.batch import overview_paths
+    from whatmoved.results.layout import REPORT
 
-    if not results or (output := settings.output_folder) is None:
+    if (output := settings.output_folder) is None:
         return
-    written = write_overview(results, failures, settings)
-    is_single = len(results) + len(failures) == 1
-    say(f"Results: {results[0].folder if is_single else output}")
-    for path in written:
-        say(f"{'Report' if path.suffix == '.html' else 'Summary'}: {path}")
+    table, report = overview_paths(output)
+    if len(results) + len(failures) - sum(len(each.left_out) for each in results) > 1:
+        say(f"Results: {output}")
+        say(f"Summary: {table}")
+    elif results and (folder := results[0].folder):
+        say(f"Results: {folder}")
+        report = folder / REPORT
+    else:
+        return
+    if settings.report:
+        say(f"Report: {report}")
 
 
 def _print_tables(results: "Sequence[ScanResult]", failures: "Sequence[Failure]") -> None:

@@ -18,8 +18,12 @@ from whatmoved.render.overlay import Overlay
 from whatmoved.render.report.maps import Maps
 from whatmoved.render.report.thumbnails import Thumbnails
 from whatmoved.results.files import open_text
-from whatmoved.results.folder import SUMMARY, drafting, publish, would_replace
+from whatmoved.results.folder import would_replace
+from whatmoved.results.layout import SUMMARY
 from whatmoved.results.loading import count_intervals
+from whatmoved.results.manifest import list_files
+from whatmoved.results.origin import origin_of
+from whatmoved.results.publishing import claiming, drafting, publish
 from whatmoved.results.summary import to_stored
 from whatmoved.results.tables import Tables, open_table
 from whatmoved.settings import Settings
@@ -69,12 +73,14 @@ def scan_source(
         return result
     if settings.background and would_replace(folder, settings.background.expanduser()):
         raise SettingsError(f"the results would replace {settings.background}: copy it elsewhere")
-    with drafting(folder, source.path) as draft:
-        with ExitStack() as stack:
-            analysis.sinks += _writers(source, analysis, result, draft, stack)
-            _run(source, analysis, result, progress, cancel)
-        _cut(source, result, draft, cancel)
-        _sum_up(result, draft)
+    result.origin = origin_of(source)
+    with claiming(folder, source.path):
+        with drafting(folder) as draft:
+            with ExitStack() as stack:
+                analysis.sinks += _writers(source, analysis, result, draft, stack)
+                _run(source, analysis, result, progress, cancel)
+            _cut(source, result, draft, cancel)
+            _sum_up(result, draft)
         if result.complete:
             publish(folder)
     result.folder = folder if result.complete else draft
@@ -147,5 +153,6 @@ def _sum_up(result: ScanResult, folder: Path) -> None:
     with open_table(folder, IntervalCount, result) as write:
         for total in count_intervals(folder, result, result.settings.interval):
             write(total)
+    stored = to_stored(result) | {"files": list_files(folder)}
     with open_text(folder / SUMMARY) as file:
-        file.write(json.dumps(to_stored(result)) + "\n")
+        file.write(json.dumps(stored) + "\n")

@@ -7,7 +7,10 @@ from whatmoved.errors import SettingsError
 from whatmoved.pipeline.job import Cancel, Progress, scan_path
 from whatmoved.records.result import ScanResult
 from whatmoved.render.overview import write_overview
+from whatmoved.render.report.page import write_report
+from whatmoved.results.batch import Member
 from whatmoved.results.folder import result_folders
+from whatmoved.results.layout import REPORT
 from whatmoved.settings import Settings
 from whatmoved.settings.file import gather_settings
 from whatmoved.settings.scanning import BatchSettings
@@ -46,5 +49,8 @@ def scan(
     output = settings.output_folder
     folder = None if output is None else result_folders([source], output)[0]
     result = scan_path(source, settings, folder, progress=progress, cancel=cancel)
-    write_overview([result], [], settings)
+    if folder is not None and result.complete:
+        write_overview(folder.parent, [Member(result.source, folder.name)], report=settings.report)
+    elif result.folder is not None and settings.report:
+        write_report([result], result.folder / REPORT)
     return result

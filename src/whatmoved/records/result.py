@@ -20,6 +20,20 @@ class Failure(NamedTuple):
     message: str
 
 
+class Origin(NamedTuple):
+    """The recording that was scanned.
+
+    Attributes:
+        path: Where it lay, in full.
+        signature: A hash by which it is recognised anywhere, and told from others of its name.
+        parts: Its files as seen from its folder, if it was joined or is a choice of images.
+    """
+
+    path: str
+    signature: str
+    parts: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True, slots=True)
 class Clip:
     """An event's clip: its path inside the results folder, and the times that it really spans."""
@@ -46,6 +60,7 @@ class ScanResult:
         left_out: The files of a joined recording that could not be read.
         complete: False if the scan was cancelled; the result then covers up to `end`.
         folder: Where the results were written, if anywhere.
+        origin: Tells the recording from any other, if the results were written.
         fingerprint: Tells a later run whether these results are still current.
     """
 
@@ -69,6 +84,7 @@ class ScanResult:
     left_out: list[Failure] = field(default_factory=list, repr=False)
     complete: bool = True
     folder: Path | None = None
+    origin: Origin | None = field(default=None, repr=False)
     fingerprint: str = field(default="", repr=False)
 
     @property

@@ -1,32 +1,18 @@
-"""Each input's folder of results: choosing it, and replacing its content all at once."""
+"""Which folder of results belongs to which input."""
 
-import logging
 import os
-import shutil
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
 from hashlib import sha256
 from itertools import chain, count
 from pathlib import Path
 
-from whatmoved.errors import OutputError
-
-SUMMARY = "summary.json"
-"""Arrives last and leaves first, so a folder that has one is whole."""
-
-UNFINISHED = "unfinished"
-REPORT = "report.html"
-BATCH_TABLE = "summary.csv"
-
-_OWNER = ".whatmoved-input"
-_TABLES = ("events", "objects", "tracks", "crossings", "visits", "counts")
-_RESULTS = (
-    SUMMARY,
-    *(table + suffix for table in _TABLES for suffix in (".csv", ".jsonl")),
-    *("mot.txt", "annotated.mp4", "digest.mp4", "masks", "clips", REPORT),
-    *("thumbnails", "background.jpg", "heat.jpg", "paths.jpg", "activity.json"),
-)
+from whatmoved.atomic import atomic_path
+from whatmoved.records.result import Origin
+from whatmoved.results.layout import BATCH_TABLE, OWNER, REPORT, RESULTS, UNFINISHED
+from whatmoved.results.manifest import peek_summary
+from whatmoved.results.origin import is_at, real_path, relative_to, signature_at
+from whatmoved.results.summary import stored_origin
 
 
 def result_folders(inputs: Sequence[str | os.PathLike[str]], output: Path) -> list[Path]:
@@ -35,27 +21,54 @@ def result_folders(inputs: Sequence[str | os.PathLike[str]], output: Path) -> li
     No folder is chosen that holds an input, or that belongs to anything else.
     """
     paths = [Path(os.path.abspath(path)) for path in inputs]  # noqa: PTH100 - keeps links' names
-    real_output = _real(output)
+    real_output = real_path(output)
     stems = Counter(_stem(path).casefold() for path in paths)
     taken = {REPORT, BATCH_TABLE} | {
         path.relative_to(real_output).parts[0].casefold()
-        for path in map(_real, paths)
+        for path in map(real_path, paths)
         if real_output in path.parents
     }
-    folders = []
+    folders, orphans = [], _orphans(output, {path.name for path in paths})
     for path in paths:
-        stem, key = _stem(path), _key(path, output)
-        digest = sha256(key).hexdigest()[:6]
+        stem = _stem(path)
+        digest = sha256(key_of(path, output)).hexdigest()[:6]
         names = [stem, f"{_stem(path.parent)}-{stem}", f"{stem}-{digest}"]
-        own = [name for name in names if _owner(output / name) == key]
+        own = [name for name in names if belongs_to(output / name, path)]
+        if not own and path.name in orphans:
+            alike = orphans[path.name].get(signature_at(path), [])
+            own = [name for name in alike if belongs_to(output / name, path)]
         fresh = names[1:] if stems[stem.casefold()] > 1 else names
         for name in chain(own, fresh, (f"{stem}-{digest}-{number}" for number in count(2))):
             folder = output / name
-            if name.casefold() not in taken and (_is_free(folder) or _owner(folder) == key):
+            if name.casefold() not in taken and (
+                name in own or _is_free(folder) or belongs_to(folder, path)
+            ):
                 break
         taken.add(name.casefold())
         folders.append(folder)
     return folders
+
+
+def belongs_to(folder: Path, path: Path) -> bool:
+    """Whether these are the results of the input at `path`, though either may have moved."""
+    pointed_at, path = input_of(folder), real_path(path)
+    if pointed_at is None:
+        return False
+    origin = _origin(folder)
+    if origin is None:
+        return pointed_at == path
+    if pointed_at == path:
+        # An input that changed in place is the same input. A namesake beside moved results is not.
+        return Path(origin.path) == path or is_at(origin, path)
+    earlier_places = {pointed_at, Path(origin.path)} - {path}
+    return not any(is_at(origin, place) for place in earlier_places) and is_at(origin, path)
+
+
+def assign(folder: Path, path: Path) -> None:
+    """Record that the folder holds the results of the input at `path`."""
+    if _owner(folder) != (key := key_of(path, folder.parent)):
+        with atomic_path(folder / OWNER) as partial:
+            partial.write_bytes(key)
 
 
 def is_result_folder(path: Path) -> bool:
@@ -66,48 +79,36 @@ def is_result_folder(path: Path) -> bool:
 def input_of(folder: Path) -> Path | None:
     """Where the input of these results was, whatever the current directory."""
     key = _owner(folder)
-    return None if key is None else _real(_real(folder).parent / os.fsdecode(key))
+    return None if key is None else real_path(real_path(folder).parent / os.fsdecode(key))
 
 
 def would_replace(folder: Path, path: Path) -> bool:
     """Whether new results in `folder` would take the place of `path`."""
-    return any(_real(path).is_relative_to(_real(folder) / name) for name in (*_RESULTS, UNFINISHED))
+    path, folder = real_path(path), real_path(folder)
+    return any(path.is_relative_to(folder / name) for name in (*RESULTS, UNFINISHED))
 
 
-@contextmanager
-def drafting(folder: Path, source: Path) -> Iterator[Path]:
-    """Yield an empty folder to write in. Earlier results stay as they are until `publish`."""
-    draft = folder / UNFINISHED
+def key_of(path: Path, output: Path) -> bytes:
+    """The input as seen from the output folder."""
+    return os.fsencode(relative_to(real_path(output), real_path(path)))
+
+
+def _orphans(output: Path, names: set[str]) -> dict[str, dict[str, list[str]]]:
+    """The folders whose input is gone, by that input's name and then by its signature."""
+    found: dict[str, dict[str, list[str]]] = {}
+    for folder in sorted(output.glob("*/")):
+        key = os.fsdecode(_owner(folder) or b"")
+        name = key.rpartition("/")[2]
+        if name in names and not os.path.exists(output / key) and (origin := _origin(folder)):  # noqa: PTH110
+            found.setdefault(name, {}).setdefault(origin.signature, []).append(folder.name)
+    return found
+
+
+def _origin(folder: Path) -> Origin | None:
     try:
-        _remove(draft)
-        draft.mkdir(parents=True)
-        (folder / _OWNER).write_bytes(_key(source, folder.parent))
-        yield draft
-    except KeyboardInterrupt:
-        logging.getLogger("whatmoved").info("What was found so far is in %s", draft)
-        raise
-    except Exception as error:
-        with suppress(OSError):
-            _remove(draft)
-            if [entry.name for entry in folder.iterdir()] == [_OWNER]:
-                _remove(folder)
-        if isinstance(error, OSError):
-            raise OutputError(f"cannot write in {folder}: {error.strerror or error}") from error
-        raise
-
-
-def publish(folder: Path) -> None:
-    """Put the draft in the place of all earlier results. Users' own files stay."""
-    draft = folder / UNFINISHED
-    for name in _RESULTS:
-        _remove(folder / name)
-    for entry in sorted(draft.iterdir(), key=lambda entry: entry.name == SUMMARY):
-        entry.replace(folder / entry.name)
-    draft.rmdir()
-
-
-def _real(path: Path) -> Path:
-    return Path(os.path.realpath(path))  # Unlike `resolve`, it does not raise on a loop of links.
+        return stored_origin(peek_summary(folder))
+    except (LookupError, TypeError):
+        return None
 
 
 def _stem(path: Path) -> str:
@@ -115,30 +116,15 @@ def _stem(path: Path) -> str:
     return os.fsencode(name)[:100].decode(errors="ignore").strip(". ") or "input"
 
 
-def _key(path: Path, output: Path) -> bytes:
-    """The input as seen from the results, so that the two may be moved together."""
-    path = _real(path)
-    with suppress(ValueError):  # On Windows, another drive.
-        path = Path(os.path.relpath(path, _real(output)))
-    return os.fsencode(path.as_posix())
-
-
 def _owner(folder: Path) -> bytes | None:
     try:
-        return (folder / _OWNER).read_bytes()
+        return (folder / OWNER).read_bytes()
     except OSError:
         return None
 
 
 def _is_free(folder: Path) -> bool:
     try:
-        return not any(folder.iterdir())
+        return all(entry.name == f"{OWNER}.partial" for entry in folder.iterdir())
     except OSError:
         return not os.path.lexists(folder)
-
-
-def _remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 
@@ -10,51 +10,97 @@ import numpy as np
 from pydantic_core import from_json
 
 from whatmoved.activity.lines import totals_per_interval
-from whatmoved.errors import InputError
-from whatmoved.records.activity import Crossing, IntervalCount, Track, ZoneVisit
+from whatmoved.errors import InputError, OutputError
+from whatmoved.records.activity import Crossing, IntervalCount, Track
 from whatmoved.records.result import ScanResult
-from whatmoved.results.folder import SUMMARY, is_result_folder
+from whatmoved.results.folder import is_result_folder
+from whatmoved.results.layout import FINDINGS, ORIGINAL_TABLES, SUMMARY, TABLES
+from whatmoved.results.manifest import find_damage, is_table
+from whatmoved.results.publishing import settle
 from whatmoved.results.rows import Row, Stored, from_row
 from whatmoved.results.summary import FORMAT, from_stored
-from whatmoved.results.tables import TABLES
 
 
-def load_result(folder: str | PathLike[str], *, tables: bool = True) -> ScanResult:
+def load_result(
+    folder: str | PathLike[str], *, tables: bool = True, partial: bool = False
+) -> ScanResult:
     """The result that a scan left in `folder`.
 
     Args:
         tables: False leaves out the tracks, crossings and visits, which is much quicker.
+        partial: A missing or cut table is named in `warnings` and left out, instead of raising.
 
     Raises:
         InputError: The folder holds no finished scan, is damaged, or is of a later format.
     """
     folder = Path(folder)
+    while True:
+        content = _summary(folder)
+        try:
+            result = _load(folder, content, tables=tables, partial=partial)
+        except InputError:
+            if _summary(folder) == content:
+                raise
+        else:
+            if _summary(folder) == content:  # Otherwise a scan replaced the results meanwhile.
+                return result
+
+
+def is_current(folder: Path, fingerprint: str) -> bool:
+    """Whether the folder holds a complete scan with this fingerprint, and all of its files."""
+    with suppress(InputError), _reading(folder):
+        stored = json.loads(_summary(folder))
+        facts = stored["format"], stored["fingerprint"], stored["complete"]
+        return facts == (FORMAT, fingerprint, True) and not any(find_damage(folder, stored))
+    return False
+
+
+def _summary(folder: Path) -> bytes:
+    has_results(folder)
     with _reading(folder / SUMMARY) as path:
-        stored = json.loads(path.read_bytes())
+        return path.read_bytes()
+
+
+def _load(folder: Path, content: bytes, *, tables: bool, partial: bool) -> ScanResult:
+    with _reading(folder / SUMMARY) as path:
+        stored = json.loads(content)
         if stored["format"] != FORMAT:
             raise InputError(
                 f"{path} is of format {stored['format']}, and this version reads format {FORMAT}"
             )
         result = from_stored(stored, folder)
+        damage = {name: cause for name, cause in find_damage(folder, stored) if is_table(name)}
+    if damage and not partial:
+        raise InputError(f"{next(iter(damage.values()))}: scan its input again")
+    result.warnings += damage.values()
+    for kind, name in FINDINGS.items() if tables else ():
+        # The summary holds some lists whole, such as the events.
+        if not isinstance(stored.get(name), list) and f"{name}.jsonl" not in damage:
+            getattr(result, name).extend(read_table(folder, kind))
     if tables:
-        result.tracks += read_table(folder, Track)
-        result.crossings += read_table(folder, Crossing)
-        result.visits += read_table(folder, ZoneVisit)
         result.sort()
     return result
 
 
 def find_results(path: Path) -> list[Path]:
     """The folders of finished results that `path` is, or holds."""
-    folders = [path] if is_result_folder(path) else sorted(path.glob("*"))
-    return [each for each in folders if is_result_folder(each) and (each / SUMMARY).is_file()]
+    folders = [path] if is_result_folder(path) else sorted(filter(is_result_folder, path.glob("*")))
+    return [folder for folder in folders if has_results(folder)]
+
+
+def has_results(folder: Path) -> bool:
+    """Whether a scan finished in this folder. One that was killed while publishing is undone."""
+    with suppress(OutputError, OSError):
+        settle(folder)
+    return (folder / SUMMARY).is_file()
 
 
 def read_table(folder: Path, kind: type[Stored]) -> Iterator[Stored]:
     """One table's records, read as they are asked for."""
     with _reading(table_path(folder, kind)) as path:
-        for _, row in read_rows(path):
-            yield from_row(kind, row)
+        if TABLES[kind] in ORIGINAL_TABLES or path.exists():
+            for _, row in read_rows(path):
+                yield from_row(kind, row)
 
 
 def read_rows(
@@ -87,6 +133,14 @@ class TrackIndex:
         wanted = offsets[(starts <= end) & (ends >= start)]
         with _reading(self._path) as path:
             return [from_row(Track, next(read_rows(path, int(at)))[1]) for at in wanted]
+
+
+def read_activity(folder: Path) -> Row:
+    """The `objects` in view every `step` seconds. Only a scan with a report records them."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        stored = json.loads((folder / "activity.json").read_bytes())
+        return {name: stored[name] for name in ("step", "objects", "hottest")}
+    return {"step": 1, "objects": [], "hottest": 0}
 
 
 def count_intervals(folder: Path, result: ScanResult, interval: float) -> list[IntervalCount]:

@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from whatmoved.records.activity import Event, ZoneTotals
-from whatmoved.records.result import Clip, Failure, ScanResult
+from whatmoved.records.result import Clip, Failure, Origin, ScanResult
 from whatmoved.results.rows import Row, from_row, rounded, to_row
 from whatmoved.settings import Settings
 from whatmoved.settings.activity import ActivitySettings
@@ -50,6 +50,7 @@ def to_stored(result: ScanResult) -> Row:
     names = {name for section in _RECORDED for name in section.model_fields}
     settings = json.loads(result.settings.model_dump_json(include=names))
     stored = summarise(result) | {"settings": settings, "fingerprint": result.fingerprint}
+    stored["origin"] = result.origin and result.origin._asdict()
     del stored["folder"]
     return stored
 
@@ -59,7 +60,8 @@ def from_stored(stored: Row, folder: Path) -> ScanResult:
     return ScanResult(
         **{name: stored[name] for name in plain.split()},
         size=tuple(stored["size"]),
-        settings=Settings.checked(**stored["settings"]),
+        settings=_stored_settings(stored["settings"]),
+        origin=stored_origin(stored),
         started_at=stored["started_at"] and datetime.fromisoformat(stored["started_at"]),
         events=[from_row(Event, row) for row in stored["events"]],
         clips=[Clip(**row) for row in stored["clips"]],
@@ -67,3 +69,16 @@ def from_stored(stored: Row, folder: Path) -> ScanResult:
         left_out=[Failure(**row) for row in stored.get("left_out", ())],
         folder=folder,
     )
+
+
+def stored_origin(stored: Row) -> Origin | None:
+    """None for early summaries, which do not record it."""
+    if not (row := stored.get("origin")):
+        return None
+    return Origin(str(row["path"]), str(row["signature"]), tuple(map(str, row["parts"])))
+
+
+def _stored_settings(values: Row) -> Settings:
+    """The settings that a scan ran with, even an interval that is too short for a new one."""
+    interval = {"interval": float(values["interval"])}
+    return Settings.checked(**values | {"interval": 60}).model_copy(update=interval)

@@ -5,19 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from whatmoved.records.activity import Crossing, Event, Happening, IntervalCount, Track, ZoneVisit
+from whatmoved.records.activity import Happening, IntervalCount
 from whatmoved.records.moment import Moment
 from whatmoved.records.result import ScanResult
 from whatmoved.results.files import open_csv, open_text
+from whatmoved.results.layout import FINDINGS, TABLES
 from whatmoved.results.rows import columns, rounded, to_row
 
-TABLES = {
-    Event: "events",
-    Track: "tracks",
-    Crossing: "crossings",
-    ZoneVisit: "visits",
-    IntervalCount: "counts",
-}
 BATCH_HEADER = ("source", "folder", "started_at")
 OBJECT_COLUMNS = ("frame", "time", "id", "x1", "y1", "x2", "y2", "area", "x", "y")
 
@@ -54,8 +48,7 @@ class Tables:
 
     def __init__(self, folder: Path, result: ScanResult, stack: ExitStack) -> None:
         self._writers: dict[type, WriteRecord] = {
-            kind: stack.enter_context(open_table(folder, kind, result))
-            for kind in (Event, Track, Crossing, ZoneVisit)
+            kind: stack.enter_context(open_table(folder, kind, result)) for kind in FINDINGS
         }
         self._csv, self._json, self._mot = (
             stack.enter_context(open_text(folder / name))

@@ -9,13 +9,12 @@ from pathlib import Path
 from whatmoved.errors import InputError
 from whatmoved.render.clips import padded
 from whatmoved.results.files import open_csv
+from whatmoved.results.layout import TABLE_NAMES
 from whatmoved.settings.times import timecode
 from whatmoved.video.clips import cut_clip
 from whatmoved.web.entries import Entry
 from whatmoved.web.findings import Findings
 from whatmoved.web.served_files import ServedFiles
-
-TABLES = ("events", "crossings", "counts", "visits", "tracks", "objects")
 
 
 def clip(entry: Entry, findings: Findings, number: int, files: ServedFiles) -> str:
@@ -30,7 +29,7 @@ def clip(entry: Entry, findings: Findings, number: int, files: ServedFiles) -> s
 
 def table(entries: Sequence[Entry], name: str, files: ServedFiles) -> str:
     """The URL of a table. Those of several inputs become one, with a column `source`."""
-    if name not in TABLES:
+    if name not in TABLE_NAMES:
         raise InputError(f"there is no table {name!r}")
     paths, names = {}, []
     for entry in entries:

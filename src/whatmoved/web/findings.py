@@ -1,7 +1,5 @@
 """One input's results, read only as far as the page asks."""
 
-import json
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -10,7 +8,7 @@ import numpy as np
 from whatmoved.errors import InputError
 from whatmoved.records.activity import Crossing, Event, Track
 from whatmoved.records.result import ScanResult
-from whatmoved.results.loading import TrackIndex, load_result, read_table
+from whatmoved.results.loading import TrackIndex, load_result, read_activity, read_table
 from whatmoved.web.previews import Json
 
 
@@ -25,7 +23,7 @@ class Findings:
     @cached_property
     def result(self) -> ScanResult:
         assert self.folder is not None
-        return load_result(self.folder, tables=False)
+        return load_result(self.folder, tables=False, partial=True)
 
     def file(self, name: str | Path) -> Path | None:
         """A file of the results, if it is there and is no link to somewhere else."""
@@ -50,11 +48,10 @@ class Findings:
     @property
     def busy(self) -> Json:
         """The objects in view every `step` seconds, if the scan made a report."""
-        with suppress(OSError, ValueError, LookupError, TypeError):
-            if path := self.file("activity.json"):
-                stored = json.loads(path.read_bytes())
-                return {"step": stored["step"], "levels": stored["objects"]}
-        return {"step": 1, "levels": []}
+        if self.folder is None or self.file("activity.json") is None:
+            return {"step": 1, "levels": []}
+        stored = read_activity(self.folder)
+        return {"step": stored["step"], "levels": stored["objects"]}
 
     def tracks(self, start: float, end: float) -> list[Json]:
         """The parts of tracks within a span, each with one more sample at either end."""

@@ -12,9 +12,9 @@ from whatmoved.records.result import ScanResult
 from whatmoved.render.drawing import Pen, colour_of, drawable
 from whatmoved.render.report.thumbnails import WIDTH, thumbnail_path
 from whatmoved.results.files import encode_image
+from whatmoved.results.layout import TABLE_NAMES
 from whatmoved.settings import Settings
 from whatmoved.settings.times import timecode
-from whatmoved.web.downloads import TABLES
 from whatmoved.web.editing import editable
 from whatmoved.web.entries import Entry
 from whatmoved.web.failures import explain
@@ -43,7 +43,7 @@ def overview(entries: Sequence[Entry], settings: Settings) -> Json:
         "parts": parts,
         "warnings": warnings,
         "stale": stale,
-        "tables": TABLES,
+        "tables": TABLE_NAMES,
         **totals(results),
     }
 

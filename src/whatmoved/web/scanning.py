@@ -14,7 +14,7 @@ from whatmoved.pipeline.job import scan_source
 from whatmoved.records.activity import Crossing, Event, Happening, ZoneTotals, ZoneVisit
 from whatmoved.records.moment import Moment
 from whatmoved.records.result import ScanResult
-from whatmoved.render.overview import write_overview
+from whatmoved.render.overview import update_overview, write_overview
 from whatmoved.results.folder import result_folders
 from whatmoved.settings import Settings
 from whatmoved.web.editing import editable
@@ -103,7 +103,7 @@ class Scanner:
         paths = [entry.input.path for entry in self._entries]
         folders = result_folders(paths, self._output or self._scratch)
         jobs = [Job.plan(entry.input, run.settings, folders[entry.number]) for entry in entries]
-        total, done, failures = sum(job.weight for job in jobs), 0.0, []
+        total, done, members = sum(job.weight for job in jobs), 0.0, []
         for entry, job in zip(entries, jobs, strict=True):
             run.input, earlier = entry.number, entry.findings
             try:
@@ -111,17 +111,20 @@ class Scanner:
             except Exception as error:
                 entry.findings = earlier
                 run.results.pop(entry, None)
-                failures.append((str(entry.input.path), explain(error)))
-                run.problems.append(failures[-1][1])
+                run.problems.append(explain(error))
+                members.append(job.member(run.problems[-1]))
             else:
                 run.results[entry], entry.findings = result, Findings(result.folder, result)
                 run.problems += warnings_of(entry, result)
                 run.finished += 1
+                members += [job.member()] if result.complete else []
             if run.cancelled.is_set():
-                return
+                break
             run.progress = done = done + job.weight / total
-        if self._output and len(entries) == len(self._entries):
-            write_overview(list(run.results.values()), failures, run.settings)
+        if self._output and len(members) == len(self._entries):
+            write_overview(self._output, members, report=True)
+        elif self._output:
+            update_overview(self._output, members)
 
 
 def _scan(run: Run, entry: Entry, job: Job, before: float, share: float) -> ScanResult:
@@ -129,7 +132,7 @@ def _scan(run: Run, entry: Entry, job: Job, before: float, share: float) -> Scan
         run.progress = before + share * (done / total if total else 0)
 
     settings = job.settings
-    if job.is_finished():
+    if job.is_finished() or job.publish_draft():
         result = Findings(job.folder).result
         run.events += [card(entry, result, event) for event in result.events]
         return result

@@ -189,18 +189,21 @@ function gallery(events, namesInputs) {
   return node;
 }
 
+/** An input that was scanned again on its own may have other lines than the rest. */
+const lineNames = (group) => [...new Set(group.flatMap((input) => input.lines.map(([line]) => line)))];
+
 function tiles(group) {
   const duration = sum(group, (input) => input.duration), active = sum(group, (input) => input.active);
   const events = sum(group, (input) => input.events.length);
   const tile = (value, label) => el("div.tile", {}, el("b", {}, value), el("span.dim", {}, label));
   const unit = (text) => el("span.dim", {}, ` ${text} `);
-  const total = (line, way) => number(sum(group, (input) => input.counts[line][way]));
+  const total = (line, way) => number(sum(group, (input) => input.counts[line]?.[way] ?? 0));
   return el("div.tiles", {},
     tile(length(duration), "scanned"),
     tile(number(events), events === 1 ? "event" : "events"),
     tile(length(active), `active (${Math.round((100 * active) / duration)}%)`),
     tile(number(sum(group, (input) => input.track_count)), "objects followed"),
-    group[0].lines.map(([line]) => tile([total(line, "forward"), unit("fwd"), total(line, "backward"), unit("back")], line)));
+    lineNames(group).map((line) => tile([total(line, "forward"), unit("fwd"), total(line, "backward"), unit("back")], line)));
 }
 
 const heading = (title, detail) => el("header", {}, el("p.brand", {}, "whatmoved"), el("h1", {}, title), el("p.dim", {}, detail));
@@ -227,16 +230,18 @@ function inputView(input) {
 }
 
 function batchView() {
+  if (!inputs.length) return [heading("No input was scanned", ""), alerts("Not scanned", failures)];
+  const lines = lineNames(inputs);
   const rows = inputs.map((input, i) => [
     el("a", { href: `#${i + 1}` }, input.source), length(input.duration), number(input.events.length), length(input.active),
-    ...input.lines.map(([line]) => `${input.counts[line].forward} / ${input.counts[line].backward}`),
+    ...lines.map((line) => (Object.hasOwn(input.counts, line) ? `${input.counts[line].forward} / ${input.counts[line].backward}` : "")),
     lane("svg.strip", input, input.events)]);
   return [
     heading(counted(inputs.length, "input"), "Choose one for its timeline, maps and counts."),
     alerts("Not scanned", failures),
     alerts("Warnings", inputs.flatMap((input) => input.warnings.map((line) => `${input.source}: ${line}`))),
     tiles(inputs),
-    section("Inputs", null, table(["Input", "Length", "Events", "Active", ...inputs[0].lines.map(([line]) => line), "Timeline"], rows)),
+    section("Inputs", null, table(["Input", "Length", "Events", "Active", ...lines, "Timeline"], rows)),
     gallery(inputs.flatMap((input) => input.events), true),
   ];
 }

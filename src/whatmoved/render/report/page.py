@@ -16,10 +16,8 @@ from whatmoved.records.result import ScanResult
 from whatmoved.render.drawing import narrowed
 from whatmoved.render.report.thumbnails import thumbnail_path
 from whatmoved.results.files import encode_image, open_text
-from whatmoved.results.loading import count_intervals
+from whatmoved.results.loading import count_intervals, read_activity
 from whatmoved.results.summary import summarise
-
-SIGNATURE = '<meta name="generator" content="whatmoved">'
 
 PIXEL_BUDGET = 120e6
 """Shared among the thumbnails, and again among the maps: each comes to at most about 50 MB."""
@@ -70,7 +68,7 @@ def _describe(result: ScanResult, here: Path, map_width: int) -> dict[str, Any]:
         "folder": f"./{link}/",
         "video": result.settings.video,
         "active": result.active_time,
-        "activity": json.loads((folder / "activity.json").read_bytes()),
+        "activity": read_activity(folder),
         "interval": interval,
         # Pairs, since a script would reorder names that look like numbers.
         "lines": list(bars.items()),

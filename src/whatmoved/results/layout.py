@@ -1,0 +1,36 @@
+"""The names in a folder of results. A new table or file is added here."""
+
+from whatmoved.records.activity import Crossing, Event, IntervalCount, Track, ZoneVisit
+
+SUMMARY = "summary.json"
+"""Arrives last and leaves first, so a folder that has one is not half replaced."""
+
+UNFINISHED = "unfinished"
+REPORT = "report.html"
+BATCH_TABLE = "summary.csv"
+OWNER = ".whatmoved-input"
+STATE = ".whatmoved"
+"""The folder, beside the results folders, that holds their locks and the list of the batch."""
+
+FINDINGS: dict[type, str] = {
+    Event: "events",
+    Track: "tracks",
+    Crossing: "crossings",
+    ZoneVisit: "visits",
+}
+"""The tables of what a scan finds. Each is named as its list in `ScanResult`."""
+
+TABLES = FINDINGS | {IntervalCount: "counts"}
+TABLE_NAMES = (*TABLES.values(), "objects")
+TABLE_ENDINGS = (".csv", ".jsonl")
+
+RESULTS = (
+    SUMMARY,
+    *(table + ending for table in TABLE_NAMES for ending in TABLE_ENDINGS),
+    *("mot.txt", "annotated.mp4", "digest.mp4", "masks", "clips", REPORT),
+    *("thumbnails", "background.jpg", "heat.jpg", "paths.jpg", "activity.json"),
+)
+"""The files and folders that a new scan replaces, whether or not it writes them again."""
+
+ORIGINAL_TABLES = ("events", "tracks", "crossings", "visits", "counts", "objects")
+"""Those that every folder has. One added since is empty in folders written before it."""
