@@ -6,6 +6,8 @@ from itertools import islice
 import cv2
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tests.support import gaussians
 from whatmoved.errors import FrameError
@@ -77,6 +79,75 @@ def test_a_mask_that_is_given_is_filled():
     expected = pickle.loads(pickle.dumps(subtractor)).apply(COLOUR[1])
     assert subtractor.apply(COLOUR[1], mask) is mask
     assert np.array_equal(mask, expected)
+
+
+KEYWORDS = {name: name[0].lower() + name[1:] for name in SETTERS} | {
+    "BackgroundRatio": "ratio",
+    "ComplexityReductionThreshold": "ct",
+    "NMixtures": "nmixtures",
+    "ShadowThreshold": "threshold",
+    "ShadowValue": "value",
+}
+FORMS = ["", "out", "out, rate", "learningRate=rate", "fgmask=out", "out, learningRate=rate"]
+if "knownForegroundMask" in cv2.BackgroundSubtractorMOG2.apply.__doc__:
+    FORMS += ["known, out", "known, out, rate", "known, fgmask=out", "knownForegroundMask=known"]
+    FORMS += ["known, out, learningRate=rate", "knownForegroundMask=known, learningRate=rate"]
+WRAPPERS = [np.copy, cv2.UMat, lambda mask: mask[..., None].copy(), lambda mask: None]
+APPLY = st.tuples(
+    st.just("apply"),
+    st.sampled_from(FORMS),
+    st.sampled_from([np.copy, cv2.UMat]),
+    st.sampled_from(WRAPPERS),
+    st.sampled_from(WRAPPERS),
+    st.sampled_from([-1, None, 0, 0.02, 0.3, 1]),
+)
+# cv2 reads past the end of its model if the number of components changes after the first frame.
+SET = st.tuples(
+    st.just("set"), st.sampled_from(sorted(SETTERS.keys() - {"NMixtures"})), st.booleans()
+)
+BACKGROUND = st.tuples(st.just("background"), st.sampled_from([np.copy, cv2.UMat, WRAPPERS[-1]]))
+
+
+def call(subtractor, frame, kind, *how):
+    """The call's result, and what it left in the array that it was given to fill."""
+    if kind == "set":
+        name, by_keyword = how
+        setter = getattr(subtractor, f"set{name}")
+        setter(**{KEYWORDS[name]: SETTERS[name]}) if by_keyword else setter(SETTERS[name])
+        return np.array([getattr(subtractor, f"get{name}")() for name in SETTERS], "f4"), None
+    if kind == "background":
+        out = how[0](np.zeros_like(frame))
+        return subtractor.getBackgroundImage(out), out
+    form, wrap_frame, wrap_known, wrap_out, rate = how
+    known, out = np.zeros((2, *frame.shape[:2]), np.uint8)
+    known[5:20, 10:30], out[:9] = 1, 9
+    values = {"image": wrap_frame(frame), "known": wrap_known(known), "out": wrap_out(out)}
+    mask = eval(f"apply(image, {form})", {"apply": subtractor.apply, "rate": rate} | values)
+    return mask, values["out"] if isinstance(values["out"], type(mask)) else None
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=150)
+@given(st.lists(APPLY | SET | BACKGROUND, min_size=4, max_size=20), st.booleans())
+def test_any_sequence_of_calls_gives_what_cv2_gives(calls, is_grey):
+    both, frames = pair(), COLOUR[..., 0].copy() if is_grey else COLOUR
+    agreement(*both, frames[:5])
+    for frame, each in zip(frames[5:], calls, strict=False):
+        for ours, theirs in zip(*(call(one, frame, *each) for one in both), strict=True):
+            assert type(ours) is type(theirs)
+            if isinstance(ours, cv2.UMat):
+                ours, theirs = ours.get(), theirs.get()
+            if ours is not None:
+                assert (ours.shape, ours.dtype) == (theirs.shape, theirs.dtype)
+                tolerance = 1 if each[0] == "background" else 1e-5
+                assert np.isclose(ours, theirs, rtol=0, atol=tolerance).mean() > 0.97
+
+
+def test_a_history_of_zero_remembers_only_the_last_frame():
+    subtractor = createBackgroundSubtractorMOG2(None, None, None)
+    subtractor.setHistory(0)
+    masks = [subtractor.apply(frame) for frame in (COLOUR[0], ~COLOUR[0], ~COLOUR[0])]
+    assert subtractor.getHistory() == 0
+    assert masks[1].mean() > 100 and not masks[2].any()
 
 
 def test_threads_and_pickling_change_nothing():

@@ -78,7 +78,7 @@ class AdaptiveMixture(Mixture):
         if learning_rate is None and self.frames:
             learning_rate = self.learning_rate
         if learning_rate is None:
-            learning_rate = 1 / min(2 * (self.frames + 1), self.history)
+            learning_rate = 1 / min(2 * (self.frames + 1), max(self.history, 1))
         return update_adaptive, (
             learning_rate,
             self.prior,
