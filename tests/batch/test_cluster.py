@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.videos import scene, write_video
 from whatmoved.batch import scan_batch
+from whatmoved.errors import SettingsError
 from whatmoved.settings import Settings
 
 distributed = pytest.importorskip("distributed")
@@ -24,7 +25,9 @@ asyncio.run(serve())
 @contextmanager
 def worker_process(address, folder):
     with psutil.Popen(
-        [sys.executable, "-c", WORKER, address, folder], stderr=subprocess.DEVNULL
+        [sys.executable, "-c", WORKER, address, folder],
+        cwd=folder,
+        stderr=subprocess.DEVNULL,
     ) as process:
         try:
             yield process
@@ -60,3 +63,16 @@ def test_a_batch_survives_the_loss_of_a_worker(archive, tmp_path):
     assert "gone.mp4: no such file" in outcomes.pop(1).message
     assert [[round(e.start) for e in each.events] for each in outcomes] == [[1], [2], [3], [4], [5]]
     assert len(list((tmp_path / "out").glob("*/summary.json"))) == 5
+
+
+def test_another_version_of_dask_is_named_before_any_work(archive, tmp_path):
+    (older := tmp_path / "distributed-2025.0.dist-info").mkdir()  # The worker finds this first.
+    (older / "METADATA").write_text("Name: distributed\nVersion: 2025.0\n")
+    settings = {"n_workers": 0, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with (
+        distributed.LocalCluster(**settings, silence_logs=50) as cluster,
+        worker_process(cluster.scheduler_address, tmp_path),
+    ):
+        cluster.wait_for_workers(1, timeout=120)
+        with pytest.raises(SettingsError, match=r"the worker tcp://\S+ runs Dask 2025\.0, and"):
+            next(scan_batch([archive], Settings(scheduler=cluster.scheduler_address)))
