@@ -1,6 +1,7 @@
 """The subcommands, and how their failures become one line and a status."""
 
 import os
+import sys
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -51,8 +52,22 @@ def whatmoved(
         raise typer.Exit(WRONG_USAGE)
 
 
+def expand_wildcards(argument: str) -> list[str]:
+    """What a Unix shell would make of `*` and `?`, which Windows's shells pass on as they are.
+
+    Typer's own expansion would also take brackets in names, and `%` and `$` in passwords.
+    """
+    if not {"*", "?"} & set(argument) or argument.startswith("-") or "://" in argument:
+        return [argument]
+    from glob import glob
+
+    return sorted(glob(argument.replace("[", "[[]"), recursive=True)) or [argument]  # noqa: PTH207
+
+
 def run(arguments: Sequence[str]) -> int:
     """Run a command line and return its exit status."""
+    if sys.platform == "win32":
+        arguments = [path for each in arguments for path in expand_wildcards(each)]
     try:
         with showing_log():
             status: int = app(arguments, prog_name="whatmoved", standalone_mode=False) or 0
