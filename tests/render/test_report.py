@@ -54,7 +54,9 @@ def test_one_input(result, opened):
         expect(page.locator("h1")).to_have_text("a #1 100%.mp4")
         expect(page.get_by_role("heading", name=f"Crossings of {NAME}")).to_be_visible()
         assert page.locator("#bold").count() == 0
-        expect(page.locator(".card b")).to_have_text(["2025-03-31 22:00:01", "2025-03-31 22:00:04"])
+        expect(page.locator(".card b")).to_have_text(
+            ["2025-03-31 22:00:01 UTC+02:00", "2025-03-31 22:00:04 UTC+02:00"]
+        )
         page.wait_for_load_state()
         assert page.evaluate("[...document.images].map(i => i.naturalWidth)") == [
             160,
@@ -88,5 +90,5 @@ def test_a_batch_with_thousands_of_events(result, opened, tmp_path):
         page.get_by_role("button", name="Next").click()
         expect(page.get_by_text("49 to 96 of 3,000")).to_be_visible()
         page.get_by_label("Order").select_option("Longest first")
-        expect(page.locator(".card b").first).to_have_text("2025-04-01 05:29:51")
+        expect(page.locator(".card b").first).to_have_text("2025-04-01 05:29:51 UTC+02:00")
         assert page.locator("main *").count() < 1000

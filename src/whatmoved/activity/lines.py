@@ -1,11 +1,9 @@
 """Counting the objects that cross a line."""
 
-import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from whatmoved.geometry import Line, Point
-from whatmoved.records.activity import Crossing, Direction, IntervalCount
+from whatmoved.records.activity import Crossing, Direction
 from whatmoved.records.moment import Box
 
 CLEARANCE = 0.15
@@ -70,24 +68,3 @@ class LineCounter:
         direction: Direction = "forward" if last.ahead else "backward"
         self.counts[direction] += 1
         return Crossing(time, self.line.name, direction, track, point)
-
-
-def totals_per_interval(
-    crossings: Iterable[Crossing],
-    lines: Iterable[str],
-    *,
-    interval: float,
-    end: float,
-    start: float = 0.0,
-) -> list[IntervalCount]:
-    """Each named line's totals for every `interval` seconds from `start` to `end`, zeros too."""
-    steps = max(1, math.ceil((end - start) / interval - 1e-9))
-    starts = [start + step * interval for step in range(steps)]
-    totals = {
-        name: [IntervalCount(name, at, min(at + interval, end)) for at in starts] for name in lines
-    }
-    for crossing in crossings:
-        step = min(max(int((crossing.time - start) / interval), 0), steps - 1)
-        total = totals[crossing.line][step]
-        setattr(total, crossing.direction, getattr(total, crossing.direction) + 1)
-    return [total for line in totals.values() for total in line]

@@ -1,5 +1,6 @@
 """Finding the recordings among the files and folders that a user names."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -7,12 +8,16 @@ from itertools import groupby
 from pathlib import Path
 
 from whatmoved.errors import InputError
+from whatmoved.pipeline.timing import OutsideSpanError, describe_span, in_seconds
 from whatmoved.results.folder import is_result_folder
+from whatmoved.settings import Settings
 from whatmoved.video import Recording, open_source
 from whatmoved.video.read import names
 from whatmoved.video.read.images import ImageFolder
 from whatmoved.video.read.joined import JoinedRecording
 from whatmoved.video.read.tiff import is_stack
+
+log = logging.getLogger("whatmoved")
 
 IMAGES_A_VIDEO = 10
 """Beside videos, images are snapshots unless they outnumber the videos by more than this."""
@@ -77,6 +82,28 @@ def find_inputs(named: Iterable[str | os.PathLike[str]], *, join: bool = False) 
         else:
             found += map(Input, files)
     return found
+
+
+def within_span(inputs: list[Input], settings: Settings) -> list[Input]:
+    """Leave out the recordings that lie wholly outside a span of clock times."""
+    if len(inputs) < 2 or not settings.spans_clock_times:
+        return inputs
+    kept = [each for each in inputs if not _is_outside(each, settings)]
+    span = describe_span(settings)
+    if not kept:
+        raise InputError(f"none of the {len(inputs)} inputs has frames {span}")
+    if skipped := len(inputs) - len(kept):
+        log.info("skipping %d of %d: no frames %s", skipped, len(inputs), span)
+    return kept
+
+
+def _is_outside(input: Input, settings: Settings) -> bool:
+    try:
+        with input.open(fps=settings.fps) as source:
+            in_seconds(source, settings)
+    except InputError as error:  # The scan reports any other.
+        return isinstance(error, OutsideSpanError)
+    return False
 
 
 def _kind(path: Path) -> str | Path:

@@ -12,7 +12,7 @@ from typing import Any
 import cv2
 
 from whatmoved.batch.cluster import cluster_executor, run_on_worker
-from whatmoved.batch.inputs import find_inputs
+from whatmoved.batch.inputs import find_inputs, within_span
 from whatmoved.batch.isolation import Workers
 from whatmoved.batch.jobs import Job, Outcome
 from whatmoved.batch.portable import pack
@@ -42,7 +42,7 @@ def scan_batch(
     Args:
         progress: Receives the work done, the work in all, and the input being waited for.
     """
-    found = find_inputs(inputs, join=settings.join)
+    found = within_span(find_inputs(inputs, join=settings.join), settings)
     output = settings.output_folder
     folders = result_folders([each.path for each in found], output) if output else None
     jobs = [

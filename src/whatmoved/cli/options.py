@@ -56,10 +56,11 @@ ACTIVITY: Options = {
     "ground": values("--ground", "X,Y=MX,MY", "A pixel and its place in metres. Give four."),
 }
 READING: Options = {
-    "start": value("--start", "TIME", "Begin here: 90, 1:30 or 00:01:30."),
+    "start": value("--start", "TIME", "Begin here: 90, 1:30 or '2025-03-31 14:05'."),
     "end": value("--end", "TIME", "Stop here."),
     "started_at": value("--started-at", "DATE", "When the recording began: '2025-03-31 14:05'."),
-    "fps": value("--fps", "RATE", "Frames a second of image folders."),
+    "timezone": value("--timezone", "ZONE", "The camera's zone, such as America/New_York."),
+    "fps": value("--fps", "RATE", "Frames a second of images and raw streams."),
     "look_ahead": switch(
         "--look-ahead/--no-look-ahead", "Learn the first background from later frames (default)."
     ),

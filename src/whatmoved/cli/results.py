@@ -4,13 +4,18 @@ from collections.abc import Sequence
 
 from whatmoved.cli.console import print_table, show
 from whatmoved.records.result import ScanResult
-from whatmoved.settings.times import clock_time, timecode
+from whatmoved.settings.times import show_clock, timecode
 
 
 def print_result(result: ScanResult) -> None:
     """One input's events, counts and zones."""
     found = f"{counted(len(result.events), 'event')} in {timecode(result.duration)}"
     show(f"{result.source}: {found} ({counted(result.frames, 'frame')})")
+    if result.started_at and result.clock_source:
+        source = (
+            "--started-at" if result.clock_source == "setting" else f"the {result.clock_source}"
+        )
+        show(f"It began at {show_clock(result.started_at)}, according to {source}.")
     if result.events:
         show()
         _print_events(result)
@@ -56,8 +61,8 @@ def _print_events(result: ScanResult) -> None:
     table: dict[str, Sequence[object]] = {"Event": [event.id for event in events]}
     if result.zones:
         table["Zone"] = [event.zone for event in events]
-    if began := result.started_at:
-        table["Clock"] = [clock_time(began, event.start)[:19].replace("T", " ") for event in events]
+    if clock := result.clock:
+        table["Clock"] = [show_clock(clock.at(event.start)) for event in events]
     table["Start"] = [timecode(event.start) for event in events]
     table["End"] = [timecode(event.end) for event in events]
     table["Length"] = [_length(event.duration) for event in events]

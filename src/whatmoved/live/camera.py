@@ -10,6 +10,7 @@ from whatmoved.notify.names import escape_name
 from whatmoved.pipeline.loop import Analysis
 from whatmoved.pipeline.sink import Relay
 from whatmoved.records.activity import Event, EventStarted, Happening, Track
+from whatmoved.records.clock import WallClock
 from whatmoved.results.rows import Row, to_row
 from whatmoved.settings.times import clock_time
 from whatmoved.video.stream import LiveStream, Notice
@@ -61,7 +62,8 @@ class CameraWatch:
     def _on_happening(self, happening: Happening) -> None:
         if isinstance(happening, Track):
             return
-        row = to_row(happening, self._settings.started_at or self.stream.started_at)
+        started_at = self._settings.started_at or self.stream.started_at
+        row = to_row(happening, WallClock(started_at) if started_at else None)
         # `started_at` drifts a little, and an event's two messages must agree.
         if isinstance(happening, EventStarted):
             self._start_clocks[happening.id] = row["start_clock"]

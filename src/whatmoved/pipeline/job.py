@@ -11,6 +11,7 @@ from whatmoved.errors import InputError, SettingsError
 from whatmoved.pipeline.collector import Collector
 from whatmoved.pipeline.loop import Analysis
 from whatmoved.pipeline.sink import Sink
+from whatmoved.pipeline.timing import in_seconds, new_result
 from whatmoved.records.activity import IntervalCount
 from whatmoved.records.result import Failure, ScanResult
 from whatmoved.render.frames import AnnotatedVideo, Masks
@@ -64,8 +65,8 @@ def scan_source(
         keep: False leaves tracks, crossings and visits out of the result, to hold memory flat.
         fingerprint: Stored with the results, for telling later whether they are current.
     """
-    started_at = settings.started_at or source.started_at
-    result = ScanResult(source.name, source.size, source.fps, settings, started_at=started_at)
+    settings = in_seconds(source, settings)
+    result = new_result(source, settings)
     result.fingerprint = fingerprint
     analysis = Analysis(source, settings, [Collector(result, keep=keep), *sinks])
     if folder is None:
@@ -94,19 +95,21 @@ def _run(
     progress: Progress | None,
     cancel: Cancel | None,
 ) -> None:
-    settings = analysis.settings
-    ends = [end for end in (settings.end, source.duration) if end is not None]
-    total = max(min(ends) - settings.start, 0.0) if ends else None
+    start, end = analysis.settings.span
+    ends = [each for each in (end, source.duration) if each is not None]
+    total = max(min(ends) - start, 0.0) if ends else None
     for _ in analysis:
         if progress:
-            done = result.end - settings.start
+            done = result.end - start
             progress(done, total and max(total, done))
         if cancel and cancel():
             result.complete = False
             break
     if not result.frames:
         length = f", in a video of {timecode(source.duration)}" if source.duration else ""
-        raise InputError(f"{source.name}: no frames from {timecode(settings.start)}{length}")
+        hint = "; a clock time needs its date, as in '2025-03-31 14:05'" * bool(result.started_at)
+        hint *= start >= (source.duration or 0)
+        raise InputError(f"{source.name}: no frames from {timecode(start)}{length}{hint}")
     analysis.finish()
     result.counts, result.zones = analysis.activity.counts, analysis.activity.zone_totals
     result.warnings[:0] = analysis.source.warnings
@@ -125,7 +128,7 @@ def _writers(
             fps=result.fps,
             pixel_aspect=source.pictures.pixel_aspect,
         )
-        overlay = Overlay(settings, started_at=result.started_at)
+        overlay = Overlay(settings, clock=result.clock)
         yield AnnotatedVideo(stack.enter_context(writer), overlay, analysis.activity)
     if settings.masks:
         yield Masks(folder / "masks")

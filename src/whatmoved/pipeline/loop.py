@@ -65,7 +65,7 @@ class Analysis:
         self.detector = detector or Detector(settings, fps=source.fps, background=empty_scene)
 
     def __iter__(self) -> Generator[Step, None, None]:
-        start, end = self.settings.start, self.settings.end
+        start, end = self.settings.span
         if hasattr(self.source, "on_lost"):
             self.source.on_lost = self.finish
         if self._looks_ahead:

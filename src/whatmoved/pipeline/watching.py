@@ -9,12 +9,13 @@ from whatmoved.address import is_live
 from whatmoved.errors import SettingsError
 from whatmoved.pipeline.loop import Analysis
 from whatmoved.pipeline.sink import Relay
+from whatmoved.pipeline.timing import in_seconds
 from whatmoved.records.activity import Happening
 from whatmoved.records.moment import Moment
 from whatmoved.settings import Settings
 from whatmoved.settings.file import gather_settings
 from whatmoved.settings.scanning import OutputSettings
-from whatmoved.video import Source, open_source
+from whatmoved.video import Recording, Source, open_source
 
 Listener = Callable[[Happening], object]
 
@@ -56,6 +57,8 @@ def _moments(
     opener: Callable[[], Source], settings: Settings, listener: Listener | None
 ) -> Generator[Moment, None, None]:
     with opener() as source:
+        if isinstance(source, Recording):
+            settings = in_seconds(source, settings)
         analysis = Analysis(source, settings, [Relay(listener)] if listener else [])
         for moment, _ in analysis:
             yield moment

@@ -67,3 +67,14 @@ def seconds_between(earlier: datetime, later: datetime) -> float:
     zone = earlier.tzinfo or later.tzinfo or UTC
     first, last = (each.replace(tzinfo=each.tzinfo or zone) for each in (earlier, later))
     return (last.astimezone(UTC) - first.astimezone(UTC)).total_seconds()
+
+
+def span_in_seconds(
+    start: float | datetime, end: float | datetime | None, clock: WallClock
+) -> tuple[float, float | None]:
+    """A span of seconds or clock times, as seconds into a recording.
+
+    The end is no later than the start if the span is over before the recording begins.
+    """
+    first = max(clock.seconds(start), 0.0) if isinstance(start, datetime) else start
+    return first, clock.seconds(end) if isinstance(end, datetime) else end

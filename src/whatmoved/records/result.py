@@ -1,11 +1,13 @@
 """What a scan of one input found."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from whatmoved.records.activity import Counts, Crossing, Event, Track, ZoneTotals, ZoneVisit
+from whatmoved.records.clock import ClockChange, WallClock
 from whatmoved.records.picture import Size
 from whatmoved.records.spans import merge_spans
 
@@ -53,6 +55,8 @@ class ScanResult:
         start: The time of the first of them.
         end: When the last of them stops showing.
         started_at: The wall-clock time of the input's first frame, if it is known.
+        clock_source: What gave it: "stream", "EXIF", "file name", "container" or "setting".
+        clock_changes: Where the camera's clock was set during the recording.
         counts: Crossings, such as `{"gate": {"forward": 14, "backward": 18}}`.
         zones: Each zone's visits, entries, exits and dwell time.
         track_count: How many tracks there were, even if `tracks` was not kept.
@@ -72,6 +76,8 @@ class ScanResult:
     start: float = 0.0
     end: float = 0.0
     started_at: datetime | None = None
+    clock_source: str | None = None
+    clock_changes: Sequence[ClockChange] = field(default=(), repr=False)
     events: list[Event] = field(default_factory=list)
     tracks: list[Track] = field(default_factory=list, repr=False)
     crossings: list[Crossing] = field(default_factory=list, repr=False)
@@ -86,6 +92,13 @@ class ScanResult:
     folder: Path | None = None
     origin: Origin | None = field(default=None, repr=False)
     fingerprint: str = field(default="", repr=False)
+
+    @property
+    def clock(self) -> WallClock | None:
+        """Converts between seconds and wall-clock times, if the start is known."""
+        if self.started_at is None:
+            return None
+        return WallClock(self.started_at, self.clock_changes, self.settings.tzinfo)
 
     @property
     def duration(self) -> float:

@@ -56,7 +56,7 @@ class _Replay:
     @contextmanager
     def since(self, start: float) -> Iterator[Draw | None]:
         """With `overlay`, a drawer for frames from `start`, which never goes back between calls."""
-        overlay = Overlay(self._result.settings, started_at=self._result.started_at)
+        overlay = Overlay(self._result.settings, clock=self._result.clock)
         rows = read_rows(self._path, self._offset)
         row: Row = {"time": -inf}
 

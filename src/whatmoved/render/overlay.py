@@ -2,18 +2,18 @@
 
 from collections import deque
 from collections.abc import Mapping
-from datetime import datetime
 
 import numpy as np
 
 from whatmoved.geometry import Line
 from whatmoved.intake import Intake
 from whatmoved.records.activity import Counts
+from whatmoved.records.clock import WallClock
 from whatmoved.records.moment import Box, Moment
 from whatmoved.records.picture import Image, Picture
 from whatmoved.render.drawing import INK, WHITE, Pen, colour_of, drawable
 from whatmoved.settings import Settings
-from whatmoved.settings.times import clock_time, timecode
+from whatmoved.settings.times import show_clock, timecode
 
 TRAIL = 1.5
 """Seconds of each object's path that stay drawn behind it."""
@@ -25,14 +25,14 @@ class Overlay:
     """Draws one source's frames, which it must be given in order.
 
     Args:
-        started_at: Show the wall-clock time, counted from this, in place of a timecode.
+        clock: Show its time in place of a timecode.
         width: Shrink larger frames to this before drawing.
     """
 
     def __init__(
-        self, settings: Settings, *, started_at: datetime | None = None, width: int | None = None
+        self, settings: Settings, *, clock: WallClock | None = None, width: int | None = None
     ) -> None:
-        self._settings, self._started_at, self._width = settings, started_at, width
+        self._settings, self._clock, self._width = settings, clock, width
         self._intake = Intake()
         self._trails: dict[int, deque[tuple[float, float, float]]] = {}
 
@@ -52,7 +52,7 @@ class Overlay:
         draw_shapes(pen, self._settings, counts)
         for identity, box in boxes.items():
             pen.box(box, colour_of(identity), str(identity))
-        clock = self._started_at and clock_time(self._started_at, time)[:21].replace("T", " ")
+        clock = self._clock and show_clock(self._clock.at(time), decimals=1)
         pen.label(clock or timecode(time), (0, picture.size[1]))
         return pen.image
 

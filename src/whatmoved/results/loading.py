@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from pydantic_core import from_json
 
-from whatmoved.activity.lines import totals_per_interval
+from whatmoved.activity.intervals import totals_per_interval
 from whatmoved.errors import InputError, OutputError
 from whatmoved.records.activity import Crossing, IntervalCount, Track
 from whatmoved.records.result import ScanResult
@@ -147,7 +147,12 @@ def count_intervals(folder: Path, result: ScanResult, interval: float) -> list[I
     """The crossings in `folder`, totalled over every `interval` seconds."""
     crossings = read_table(folder, Crossing)
     return totals_per_interval(
-        crossings, result.counts, interval=interval, start=result.start, end=result.end
+        crossings,
+        result.counts,
+        interval=interval,
+        start=result.start,
+        end=result.end,
+        clock=result.clock,
     )
 
 

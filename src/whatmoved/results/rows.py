@@ -1,7 +1,6 @@
 """Findings as flat records for tables and messages, and back again."""
 
 from dataclasses import asdict, fields
-from datetime import datetime
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,7 +14,7 @@ from whatmoved.records.activity import (
     Track,
     ZoneVisit,
 )
-from whatmoved.settings.times import clock_time
+from whatmoved.records.clock import WallClock
 
 Row = dict[str, Any]
 Stored = TypeVar("Stored", Event, Track, Crossing, ZoneVisit)
@@ -42,7 +41,7 @@ def columns(kind: type, *, clocks: bool) -> list[str]:
     return [*names, *(_CLOCKS[name] for name in names if clocks and name in _CLOCKS)]
 
 
-def to_row(record: Happening | IntervalCount, started_at: datetime | None = None) -> Row:
+def to_row(record: Happening | IntervalCount, clock: WallClock | None = None) -> Row:
     """A record as JSON values: its `columns`, then the lists that only JSON can hold."""
     plain: Row = {}
     lists: Row = {}
@@ -60,9 +59,17 @@ def to_row(record: Happening | IntervalCount, started_at: datetime | None = None
             for name in COLUMNS[type(record)]
         }
     )
-    if started_at is not None:
-        row |= {_CLOCKS[key]: clock_time(started_at, row[key]) for key in row if key in _CLOCKS}
+    if clock is not None:
+        row |= {_CLOCKS[key]: clock.iso(row[key]) for key in row if key in _CLOCKS}
     return row | lists
+
+
+def clock_rows(clock: WallClock | None) -> list[Row]:
+    """The readings from which a clock counts: at the first frame, and after each change."""
+    if clock is None:
+        return []
+    times = [0.0, *(change.time for change in clock.changes)]
+    return [{"time": round(time, 3), "clock": clock.iso(time)} for time in times]
 
 
 def from_row(kind: type[Stored], row: Row) -> Stored:

@@ -5,8 +5,9 @@ from datetime import datetime
 from pathlib import Path
 
 from whatmoved.records.activity import Event, ZoneTotals
+from whatmoved.records.clock import ClockChange
 from whatmoved.records.result import Clip, Failure, Origin, ScanResult
-from whatmoved.results.rows import Row, from_row, rounded, to_row
+from whatmoved.results.rows import Row, clock_rows, from_row, rounded, to_row
 from whatmoved.settings import Settings
 from whatmoved.settings.activity import ActivitySettings
 from whatmoved.settings.detection import DetectionSettings
@@ -27,7 +28,7 @@ def summarise(result: ScanResult) -> Row:
             "source": result.source,
             "frames": result.frames,
             "duration": result.duration,
-            "events": [to_row(event, result.started_at) for event in result.events],
+            "events": [to_row(event, result.clock) for event in result.events],
             "counts": result.counts,
             "warnings": result.warnings,
             "left_out": [failure._asdict() for failure in result.left_out],
@@ -37,6 +38,8 @@ def summarise(result: ScanResult) -> Row:
             "start": result.start,
             "end": result.end,
             "started_at": result.started_at and result.started_at.isoformat(),
+            "clock_source": result.clock_source,
+            "clock_changes": clock_rows(result.clock)[1:],
             "size": result.size,
             "fps": result.fps,
             "complete": result.complete,
@@ -63,6 +66,11 @@ def from_stored(stored: Row, folder: Path) -> ScanResult:
         settings=_stored_settings(stored["settings"]),
         origin=stored_origin(stored),
         started_at=stored["started_at"] and datetime.fromisoformat(stored["started_at"]),
+        clock_source=stored.get("clock_source"),
+        clock_changes=[
+            ClockChange(row["time"], datetime.fromisoformat(row["clock"]))
+            for row in stored.get("clock_changes", ())
+        ],
         events=[from_row(Event, row) for row in stored["events"]],
         clips=[Clip(**row) for row in stored["clips"]],
         zones={name: ZoneTotals(**row) for name, row in stored["zones"].items()},

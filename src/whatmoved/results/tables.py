@@ -26,7 +26,8 @@ WriteRecord = Callable[[Happening | IntervalCount], None]
 @contextmanager
 def open_table(folder: Path, kind: type, result: ScanResult) -> Iterator[WriteRecord]:
     """Yield a function that adds a record to its kind's CSV and JSON Lines files."""
-    header = columns(kind, clocks=result.started_at is not None)
+    clock = result.clock
+    header = columns(kind, clocks=clock is not None)
     names = [line.name for line in result.settings.lines]
     names += [zone.name for zone in result.settings.zones]
     with (
@@ -35,7 +36,7 @@ def open_table(folder: Path, kind: type, result: ScanResult) -> Iterator[WriteRe
     ):
 
         def write(record: Happening | IntervalCount) -> None:
-            row = to_row(record, result.started_at)
+            row = to_row(record, clock)
             write_row(row[name] for name in header)
             lines.write(json.dumps(row) + "\n")
             lines.flush()

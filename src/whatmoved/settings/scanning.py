@@ -1,12 +1,14 @@
 """Settings of a scan: what is read, what is written, and how many inputs share the work."""
 
+from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from whatmoved.errors import SettingsError
 from whatmoved.settings.base import Section
-from whatmoved.settings.times import Clock, Seconds
+from whatmoved.settings.times import Clock, Position, Seconds, TimeZone, parse_timezone
 
 DEFAULT_OUTPUT = Path("whatmoved-results")
 
@@ -15,9 +17,11 @@ class ReadingSettings(Section):
     """What is read.
 
     Attributes:
-        start: Seconds into the input at which to begin. Times still count from its first frame.
-        end: Seconds into the input at which to stop.
+        start: Where to begin: seconds into the input, or a date and time on its clock. Times
+            still count from its first frame.
+        end: Where to stop, likewise.
         started_at: The wall-clock time of the first frame, if the file does not hold it.
+        timezone: The zone in which clock times are shown, and in which those without one lie.
         fps: The frame rate of inputs that have no timestamps, such as image folders.
         look_ahead: Build the first background from frames sampled ahead, so that objects in view
             from the start are found.
@@ -25,9 +29,10 @@ class ReadingSettings(Section):
         fast: Skim still stretches and look closely only around activity.
     """
 
-    start: Seconds = 0.0
-    end: Seconds | None = None
+    start: Position = 0.0
+    end: Position | None = None
     started_at: Clock | None = None
+    timezone: TimeZone | None = None
     fps: float | None = Field(default=None, gt=0, allow_inf_nan=False)
     look_ahead: bool = True
     background: Path | None = None
@@ -35,9 +40,28 @@ class ReadingSettings(Section):
 
     @model_validator(mode="after")
     def _end_follows_start(self) -> Self:
-        if self.end is not None and self.end <= self.start:
-            raise ValueError(f"end ({self.end:g} s) must come after start ({self.start:g} s)")
+        match self.start, self.end:
+            case float(start), float(end) if end <= start:
+                raise ValueError(f"end ({end:g} s) must come after start ({start:g} s)")
+            case datetime() as first, datetime() as last:
+                if bool(first.tzinfo) == bool(last.tzinfo) and last <= first:
+                    raise ValueError(f"end ({last}) must come after start ({first})")
         return self
+
+    @property
+    def spans_clock_times(self) -> bool:
+        return isinstance(self.start, datetime) or isinstance(self.end, datetime)
+
+    @property
+    def span(self) -> tuple[float, float | None]:
+        """`start` and `end`, which must be seconds by now."""
+        if isinstance(self.start, datetime) or isinstance(self.end, datetime):
+            raise SettingsError("start and end can be clock times only for recordings")
+        return self.start, self.end
+
+    @property
+    def tzinfo(self) -> tzinfo | None:
+        return None if self.timezone is None else parse_timezone(self.timezone)
 
 
 class OutputSettings(Section):

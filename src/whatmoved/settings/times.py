@@ -1,16 +1,21 @@
 """Times as people type and read them."""
 
 import re
-from datetime import datetime, time, timedelta
+from contextlib import suppress
+from datetime import date, datetime, time, timedelta, timezone, tzinfo
+from math import inf
+from numbers import Real
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from whatmoved.settings.base import quoted
 
 _NUMBER = r"((?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?)"
 _TIMECODE = re.compile(r"(?:(\d+):(?=[0-5]?\d:))?(\d+):([0-5]?\d(?:\.\d*)?)")
 _WITH_UNITS = re.compile(rf"(?:{_NUMBER} ?h ?)?(?:{_NUMBER} ?m(?:in)? ?)?(?:{_NUMBER} ?s?)?")
+_HAS_DATE = re.compile(r"\d+[-/.]\d+[-/.]\d|\d{8}[T ]\d")
+_LOOSE_DATE = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T_ ]+(\d\d?)(?=:))?")
 
 
 def parse_seconds(value: Any) -> Any:
@@ -38,12 +43,54 @@ def parse_clock(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     try:
-        return datetime.fromisoformat(value.strip())
+        moment = datetime.fromisoformat(_as_iso(value))
     except ValueError:
         raise ValueError(
             f"{quoted(value)} is not a date and time: write 2025-03-31 14:05:00,"
             " with an offset such as +02:00 if you like"
         ) from None
+    if not 1900 <= moment.year < 9000:
+        raise ValueError(f"{quoted(value)} is not a date on which a camera could have recorded")
+    return moment
+
+
+def _as_iso(text: str) -> str:
+    """ISO 8601 from the looser forms that people type, and from what `show_clock` writes."""
+    text = text.strip().removesuffix(" camera time")
+    text = re.sub(r" ?UTC(?=[-+])", "", text)
+    text = re.sub(r" ?(UTC|z)$", "Z", text)
+    if match := _LOOSE_DATE.match(text):
+        year, month, day, hour = match.groups()
+        text = f"{year}-{month:0>2}-{day:0>2}{f' {hour:0>2}' if hour else ''}{text[match.end() :]}"
+    return text
+
+
+def parse_position(value: Any) -> Any:
+    """A place in a recording: a wall-clock time if it starts with a date, or else seconds."""
+    if isinstance(value, date):
+        return parse_clock(value.isoformat())
+    if isinstance(value, str) and _HAS_DATE.match(value.strip()):
+        return parse_clock(value)
+    value = parse_seconds(value)
+    if not (isinstance(value, Real) and 0 <= float(value) < inf):
+        raise ValueError(f"{quoted(value)} is not a time: write 0 or more seconds, or a date")
+    return float(value)
+
+
+def parse_timezone(name: str) -> tzinfo:
+    """A zone from its name, such as `America/New_York`, or its offset, such as `-04:00`."""
+    from zoneinfo import ZoneInfo, available_timezones
+
+    name = name.strip()
+    with suppress(ValueError, LookupError, OSError):
+        if offset := re.fullmatch(r"(?:UTC|GMT)?([-+])(\d\d?)(?::?([0-5]\d))?", name, re.I):
+            hours = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
+            return timezone(hours if offset[1] == "+" else -hours)
+        return ZoneInfo(name)
+    for known in available_timezones():
+        if known.lower() == name.lower().replace(" ", "_"):
+            return ZoneInfo(known)
+    raise ValueError(f"{quoted(name)} is not a time zone: write America/New_York, UTC or -04:00")
 
 
 def timecode(seconds: float, *, decimals: int = 1) -> str:
@@ -71,3 +118,5 @@ def clock_time(started_at: datetime, seconds: float) -> str:
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False), BeforeValidator(parse_seconds)]
 SecondsOrForever = Annotated[float, Field(ge=0), BeforeValidator(parse_seconds)]
 Clock = Annotated[datetime, BeforeValidator(parse_clock)]
+Position = Annotated[float | datetime, BeforeValidator(parse_position)]
+TimeZone = Annotated[str, AfterValidator(lambda name: parse_timezone(name) and name)]

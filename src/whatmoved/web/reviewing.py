@@ -13,6 +13,7 @@ from whatmoved.render.drawing import Pen, colour_of, drawable
 from whatmoved.render.report.thumbnails import WIDTH, thumbnail_path
 from whatmoved.results.files import encode_image
 from whatmoved.results.layout import TABLE_NAMES
+from whatmoved.results.rows import clock_rows
 from whatmoved.settings import Settings
 from whatmoved.settings.times import timecode
 from whatmoved.web.editing import editable
@@ -72,7 +73,7 @@ def card(entry: Entry, result: ScanResult, event: Event) -> Json:
         "input": entry.number,
         "objects": event.object_count,
         "best_time": event.best_time,
-        "started_at": result.started_at and result.started_at.isoformat(),
+        "clock": result.clock and result.clock.iso(event.start),
     }
 
 
@@ -92,7 +93,7 @@ def _part(entry: Entry, findings: Findings) -> Json:
     result = findings.result
     return {name: getattr(result, name) for name in ("start", "end", "size")} | {
         "input": entry.number,
-        "started_at": result.started_at and result.started_at.isoformat(),
+        "clock": clock_rows(result.clock) or None,
         "settings": editable(result.settings),
         "events": [card(entry, result, e) for e in sorted(result.events, key=lambda e: e.start)],
         "crossings": findings.crossing_times,

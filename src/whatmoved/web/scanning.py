@@ -11,6 +11,7 @@ from whatmoved.batch.jobs import Job
 from whatmoved.errors import InputError
 from whatmoved.pipeline.collector import Collector
 from whatmoved.pipeline.job import scan_source
+from whatmoved.pipeline.timing import new_result
 from whatmoved.records.activity import Crossing, Event, Happening, ZoneTotals, ZoneVisit
 from whatmoved.records.moment import Moment
 from whatmoved.records.result import ScanResult
@@ -137,8 +138,7 @@ def _scan(run: Run, entry: Entry, job: Job, before: float, share: float) -> Scan
         run.events += [card(entry, result, event) for event in result.events]
         return result
     with job.input.open(fps=entry.fps) as source:
-        started_at = settings.started_at or source.started_at
-        so_far = ScanResult(source.name, source.size, source.fps, settings, started_at=started_at)
+        so_far = new_result(source, settings)
         return scan_source(
             source,
             settings,

@@ -47,12 +47,22 @@ function length(seconds) {
   return [big, small].filter(([n]) => n >= 1).map(([n, unit]) => `${Math.floor(n)} ${unit}`).join(" ");
 }
 
-/** The recording's own wall clock, whatever the reader's time zone; or else a timecode. */
-function when(input, seconds, withDate = false) {
-  if (!input.started_at) return timecode(seconds);
-  const start = Date.parse(input.started_at.replace(/[+-]\d\d:\d\d$/, "") + "Z");
-  return new Date(start + seconds * 1000).toISOString().slice(withDate ? 0 : 11, 19).replace("T", " ");
+/** The recording's own wall clock, whatever the reader's time zone: its date, time and zone. */
+function clockAt(input, seconds) {
+  const { time, clock } = input.clock_changes.findLast((change) => change.time <= seconds + 0.001) ?? { time: 0, clock: input.started_at };
+  return clockParts(clock, seconds - time);
 }
+
+function clockParts(iso, later = 0) {
+  const [, reading, offset] = iso.match(/^(.*?)([+-]\d\d:\d\d)?$/);
+  const moment = new Date(Date.parse(reading + "Z") + Math.round(later * 1000));
+  const zone = offset ? `UTC${offset.replace("+00:00", "")}` : "camera time";
+  return { date: moment.toISOString().slice(0, 10), time: moment.toISOString().slice(11, 19), zone, seconds: moment / 1000 };
+}
+
+const inFull = ({ date, time, zone }) => `${date} ${time} ${zone}`;
+const when = (input, seconds) => (input.started_at ? inFull(clockAt(input, seconds)) : timecode(seconds));
+const began = (event) => (event.start_clock ? inFull(clockParts(event.start_clock)) : timecode(event.start));
 
 const section = (title, extras, ...body) =>
   el("section", {}, el("div.heading", {}, el("h2", {}, title), extras), ...body);
@@ -67,12 +77,18 @@ const table = (header, rows) =>
 
 function axis(input) {
   const step = STEPS.find((s) => input.duration / s <= 7) ?? Math.ceil(input.duration / 604800) * 86400;
-  const ticks = [];
-  for (let at = 0; at < input.duration * 0.92; at += step) {
-    const label = when(input, input.start + at, step >= 43200).slice(0, step >= 43200 ? 16 : undefined);
+  const ticks = [], days = [];
+  const first = input.started_at ? (step - (clockAt(input, input.start).seconds % step)) % step : 0;
+  for (let at = first; at < input.duration * 0.92; at += step) {
+    const clock = input.started_at && clockAt(input, input.start + at);
+    const label = !clock ? timecode(input.start + at) : step >= 43200 ? `${clock.date} ${clock.time.slice(0, 5)}` : clock.time;
     ticks.push(el("span", { style: `left:${(100 * at) / input.duration}%` }, label));
   }
-  return el("div.axis.dim", {}, ticks);
+  for (const at of input.started_at ? [input.start, input.end] : []) {
+    const { date, zone } = clockAt(input, at);
+    days.push(`${date}, ${zone}`);
+  }
+  return el("div", {}, el("div.axis.dim", {}, ticks), days.length > 0 && el("p.dim", {}, [...new Set(days)].join(" to ")));
 }
 
 function lane(spec, input, events) {
@@ -110,12 +126,11 @@ function timeline(input, choose) {
 }
 
 function crossings(input, [name, totals]) {
-  const peak = Math.max(...totals.flat(), 1), step = input.interval;
-  const width = (i) => Math.min(step, input.duration - i * step);
-  const side = (way, sign) => totals.map((n, i) => bar(i * step + width(i) * 0.1, 0, width(i) * 0.8, sign * n[way])).join("");
-  const hints = totals.map(([forward, backward], i) =>
-    el("rect", { x: i * step, y: -peak, width: step, height: 2 * peak },
-      el("title", {}, `${when(input, input.start + i * step)}: ${forward} forward, ${backward} backward`)));
+  const peak = Math.max(...totals.flatMap((n) => n.slice(0, 2)), 1), step = input.interval;
+  const side = (way, sign) => totals.map((n) => bar(n[2] * 0.9 + n[3] * 0.1 - input.start, 0, (n[3] - n[2]) * 0.8, sign * n[way])).join("");
+  const hints = totals.map(([forward, backward, start, end]) =>
+    el("rect", { x: start - input.start, y: -peak, width: end - start, height: 2 * peak },
+      el("title", {}, `${when(input, start)}: ${forward} forward, ${backward} backward`)));
   const { forward, backward } = input.counts[name];
   const legend = [key("var(--accent)", `${number(forward)} forward`), key("var(--back)", `${number(backward)} backward`)];
   return section(`Crossings of ${name}`, legend,
@@ -141,7 +156,7 @@ function enlarge(events, index) {
   const go = (step) => events[index + step] && enlarge(events, index + step);
   const link = (file, text) => el("a", { href: input.folder + file, target: "_blank" }, text);
   dialog.replaceChildren(
-    el("div.heading", {}, el("h2", {}, `Event ${event.id} at ${when(input, event.start, true)}`), el("span.dim", {}, facts(event))),
+    el("div.heading", {}, el("h2", {}, `Event ${event.id} at ${began(event)}`), el("span.dim", {}, facts(event))),
     picture(event),
     el("p.dim", {}, `${input.source}, ${timecode(event.start)} to ${timecode(event.end)}`),
     el("div.pager", {},
@@ -170,7 +185,7 @@ function gallery(events, namesInputs) {
       .sort(ORDERS[order.value]);
     const cards = shown.slice(first, first + PAGE).map((event, i) =>
       el("button.card", { onclick: () => enlarge(shown, first + i) }, picture(event),
-        el("b", {}, when(event.input, event.start, true)), el("span.dim", {}, facts(event)),
+        el("b", {}, began(event)), el("span.dim", {}, facts(event)),
         namesInputs && el("span.dim.source", { title: event.input.source }, el("bdi", {}, event.input.source))));
     const turn = (by) => () => { draw(first + by); node.scrollIntoView(); };
     body.replaceChildren(el(events.length <= 4 ? "div.cards.few" : "div.cards", {}, cards), el("div.pager", {},
@@ -211,7 +226,7 @@ const alerts = (title, lines) => lines.length > 0 && el("section.alert", {}, el(
 
 function inputView(input) {
   const events = gallery(input.events, false);
-  const details = [input.started_at && `from ${when(input, input.start, true)} ${input.started_at.match(/[+-]\d\d:\d\d$/) ?? ""}`.trim(), input.size.join("×"), counted(input.frames, "frame")];
+  const details = [input.started_at && `from ${when(input, input.start)}${input.clock_source ? `, by the ${input.clock_source}` : ""}`, input.size.join("×"), counted(input.frames, "frame")];
   const zones = input.zones.map(([name, z]) => [name, z.visits, z.entries, z.exits, length(z.dwell), z.visits ? length(z.dwell / z.visits) : ""]);
   const review = [timeline(input, events.choose), events];
   const overall = [

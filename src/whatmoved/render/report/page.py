@@ -59,9 +59,9 @@ def _describe(result: ScanResult, here: Path, map_width: int) -> dict[str, Any]:
     for event in facts["events"]:
         del event["objects"], event["best_boxes"]
     interval = next((s for s in _INTERVALS if result.duration / s <= _MAX_BARS), _INTERVALS[-1])
-    bars: dict[str, list[tuple[int, int]]] = {line: [] for line in result.counts}
+    bars: dict[str, list[tuple[float, ...]]] = {line: [] for line in result.counts}
     for total in count_intervals(folder, result, interval):
-        bars[total.line].append((total.forward, total.backward))
+        bars[total.line].append((total.forward, total.backward, total.start, total.end))
     link = quote(os.fsencode(Path(os.path.relpath(folder, here)).as_posix()))
     maps = ("heat", "paths") if result.track_count else ()
     return facts | {

@@ -22,8 +22,24 @@ export function length(seconds) {
     : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
-/** The recording's own wall clock, `seconds` after `startedAt`, whatever this browser's zone. */
-export function wallClock(startedAt, seconds) {
-  const start = Date.parse(`${startedAt.replace(/(Z|[+-]\d\d:\d\d)$/, "")}Z`);
-  return new Date(start + seconds * 1000).toISOString().slice(11, 19);
+/** An ISO time's own `date`, `time` and `zone`, `later` seconds on, whatever this browser's zone. */
+export function clockParts(iso, later = 0) {
+  const [, reading, offset] = iso.match(/^(.*?)([+-]\d\d:\d\d)?$/);
+  const moment = new Date(Date.parse(`${reading}Z`) + Math.round(later * 1000));
+  const [date, time] = moment.toISOString().slice(0, 19).split("T");
+  const zone = offset ? `UTC${offset.replace("+00:00", "")}` : "camera time";
+  return { date, time, zone, full: `${date} ${time} ${zone}` };
+}
+
+/** The same for a recording's wall clock, given as the times from which it counts. */
+export function wallClock(readings, seconds) {
+  const { time, clock } = readings.findLast((each) => each.time <= seconds + 0.001) ?? readings[0];
+  return clockParts(clock, seconds - time);
+}
+
+/** The same for a Unix time, in this browser's zone. */
+export function localClock(seconds) {
+  const east = -new Date(seconds * 1000).getTimezoneOffset();
+  const offset = new Date(Math.abs(east) * 60000).toISOString().slice(11, 16);
+  return clockParts(`1970-01-01T00:00:00${east < 0 ? "-" : "+"}${offset}`, seconds + east * 60);
 }

@@ -1,15 +1,17 @@
 // A grid of events. Only the rows in view exist, so thousands cost no more than a dozen.
 import { askImage } from "./api.js";
 import { el } from "./dom.js";
-import { clamp, length, plural, timecode, wallClock } from "./format.js";
+import { clamp, clockParts, length, plural, timecode } from "./format.js";
 import { session } from "./session.js";
 
 const [GAP, EDGE, CAPTION] = [8, 3, 44];
+const DAY_LINE = 18;
 const AT_ONCE = 3;
 
 export class Gallery {
   events = [];
   #cards = new Map();
+  #hasClocks = false;
   #selected;
   #loading = 0;
 
@@ -25,6 +27,7 @@ export class Gallery {
   /** `note` stands in for an empty list. */
   show(events, note) {
     this.events = events;
+    this.#hasClocks = events.some((event) => event.clock);
     this.note.textContent = events.length ? "" : note;
     this.#lay();
   }
@@ -48,7 +51,8 @@ export class Gallery {
     const room = this.root.clientWidth - 2 * EDGE + GAP;
     const columns = Math.max(Math.floor(room / (this.width + GAP)), 2);
     const width = room / columns - GAP;
-    return { columns, width, height: Math.round((width * 9) / 16) + CAPTION };
+    const caption = CAPTION + (this.#hasClocks ? DAY_LINE : 0);
+    return { columns, width, height: Math.round((width * 9) / 16) + caption };
   }
 
   #lay() {
@@ -82,9 +86,7 @@ export class Gallery {
   }
 
   #card(event) {
-    const when = event.started_at
-      ? wallClock(event.started_at, event.start)
-      : timecode(event.start);
+    const clock = event.clock && clockParts(event.clock);
     const file = session.inputs.length > 1 && session.inputs[event.input];
     const about = [event.zone, file, plural(event.objects, "object"), `${event.size} px`]
       .filter(Boolean)
@@ -96,8 +98,9 @@ export class Gallery {
       el(
         "span",
         { class: "caption" },
-        el("span", { class: "number" }, when),
+        el("span", { class: "number" }, clock ? clock.time : timecode(event.start)),
         el("span", { class: "faint" }, length(event.end - event.start)),
+        ...(clock ? [el("span", { class: "faint day" }, `${clock.date}, ${clock.zone}`)] : []),
         el("span", { class: "faint" }, about),
       ),
     );

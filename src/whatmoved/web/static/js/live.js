@@ -3,7 +3,7 @@ import { Newest } from "./api.js";
 import { showCounts } from "./counts.js";
 import { $, badge, el } from "./dom.js";
 import { draft } from "./draft.js";
-import { length, plural } from "./format.js";
+import { length, localClock, plural } from "./format.js";
 import { followLive } from "./previews.js";
 import { paint } from "./painter.js";
 import { Stage } from "./stage.js";
@@ -29,7 +29,6 @@ export function leave() {
   following.abort();
 }
 
-const clock = (seconds) => new Date(seconds * 1000).toLocaleTimeString("en-GB");
 
 function show({ preview, problem, moving, since, log, ...totals }) {
   const { shapes } = draft.value;
@@ -44,10 +43,15 @@ function show({ preview, problem, moving, since, log, ...totals }) {
   if (problem) showProblem(problem);
   showCounts($("live-counts"), totals, shapes);
   $("live-since").textContent =
-    `Since ${clock(since)}. Changing a setting starts the counts again.`;
+    `Since ${localClock(since).full}. Changing a setting starts the counts again.`;
   if (logged !== (logged = JSON.stringify(log))) {
+    // The date and zone stand above the list; a later day is named.
+    const label = (entry) => {
+      const [at, first] = [entry.clock, since].map(localClock);
+      return at.date === first.date && at.zone === first.zone ? at.time : at.full;
+    };
     const item = (entry) =>
-      el("li", {}, el("span", { class: "faint number" }, clock(entry.clock)), wording(entry));
+      el("li", {}, el("span", { class: "faint number" }, label(entry)), wording(entry));
     $("live-log").replaceChildren(...log.toReversed().map(item));
   }
 }

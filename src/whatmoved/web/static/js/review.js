@@ -186,11 +186,11 @@ function showSteps() {
 
 function showTransport() {
   if (!current) return;
-  const { started_at, shift } = current.part;
+  const { clock, shift } = current.part;
   showPlaying($("play"), player.playing);
   $("position").value = player.time;
   $("clock").value = timecode(player.time, 1);
-  $("clock").title = started_at ? wallClock(started_at, player.time) : "";
+  $("clock").title = clock ? wallClock(clock, player.time).full : "";
   timeline.cursor = shift + player.time;
 }
 

@@ -114,11 +114,16 @@ export class Timeline {
     const [from, to] = this.range;
     const step =
       STEPS.find((each) => (each / (to - from)) * width > 80) ?? ((to - from) * 100) / width;
+    let [day, labelled] = ["", -Infinity];
     for (let place = Math.ceil(from / step) * step; place < to; place += step) {
       const part = this.#scene.parts.findLast(({ shift, start }) => shift + start <= place + 1e-3);
-      const text = part?.started_at
-        ? wallClock(part.started_at, place - part.shift)
-        : timecode(place);
+      const clock = part?.clock && wallClock(part.clock, place - part.shift);
+      // The date and zone stand at the first tick, and wherever they change.
+      const isNewDay = clock && day !== clock.date + clock.zone;
+      const text = clock ? clock[isNewDay ? "full" : "time"] : timecode(place);
+      if (this.#xOf(place) < labelled) continue;
+      labelled = this.#xOf(place) + context.measureText(text).width + 10;
+      if (clock) day = clock.date + clock.zone;
       const x = Math.round(this.#xOf(place));
       context.fillStyle = colour("raised");
       context.fillRect(x, 0, 1, height);
