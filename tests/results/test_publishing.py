@@ -17,19 +17,19 @@ from whatmoved.results import publishing
 
 @contextmanager
 def held_open(path, monkeypatch):
-    """As Excel holds a file. Elsewhere than on Windows, its refusal to rename is imitated."""
+    """As Excel holds a file. Windows's refusal to rename it is imitated where need be."""
     replace, unlink = os.replace, os.unlink
 
     def refusing(call):
         def guarded(source, *others, **options):
             if path.is_relative_to(source) or path in map(Path, others):
-                raise PermissionError(13, "Access is denied")
+                raise PermissionError(13, "Access is denied", str(source))
             return call(source, *others, **options)
 
         return guarded
 
     with path.open("rb"), monkeypatch.context() as patch:
-        if os.name != "nt":
+        if os.name != "nt" or path.suffix == ".jpg":  # Wine renames the folder of an open file.
             patch.setattr(os, "replace", refusing(replace))
             patch.setattr(os, "unlink", refusing(unlink))
         yield
@@ -53,6 +53,13 @@ def test_a_locked_file_is_named_and_costs_neither_scan(street, tmp_path, monkeyp
     assert wm.load_result(folder).counts == COUNTS
     assert (folder / "events.csv").stat().st_mtime_ns == waiting
     assert not any((folder / each).exists() for each in ("unfinished", "thumbnails"))
+
+
+def test_a_locked_table_of_an_interrupted_scan_is_named(street, tmp_path, monkeypatch):
+    draft = wm.scan(street, output=tmp_path, cancel=lambda: True).folder
+    refusal = pytest.raises(OutputError, match=r"cannot write .*summary\.json")
+    with held_open(draft / "summary.json", monkeypatch), refusal:
+        wm.scan(street, output=tmp_path)
 
 
 def test_a_locked_batch_table_stays_true(street, tmp_path, monkeypatch):

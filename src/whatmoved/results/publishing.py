@@ -41,6 +41,8 @@ def claiming(folder: Path, source: Path) -> Iterator[None]:
             assign(folder, source)
             yield
         except OSError as error:
+            if isinstance(error, PermissionError) and error.filename:
+                raise write_error(Path(error.filename), error) from error
             raise OutputError(f"cannot write in {folder}: {error.strerror or error}") from error
 
 
