@@ -67,7 +67,7 @@ def test_one_input(result, opened):
 
         timeline = page.locator(".timeline")
         timeline.click(position={"x": timeline.bounding_box()["width"] * 0.75, "y": 20})
-        expect(page.locator(".card b")).to_have_text(["2025-03-31 22:00:04"])
+        expect(page.locator(".card b")).to_have_text(["2025-03-31 22:00:04 UTC+02:00"])
         page.get_by_role("button", name="×").click()
 
         page.locator(".card").first.click()

@@ -127,6 +127,24 @@ def test_rotated_video_is_drawn_on_and_played_upright(passes, tmp_path, visit):
         until(lambda: boxes_the_square(page))
 
 
+def test_anamorphic_video_has_its_true_shape_and_clocks_their_zone(passes, tmp_path, visit):
+    path, options = tmp_path / "20250601_160000.mp4", {"x264-params": "sar=2/1"}
+    with serving(write_video(path, passes, fps=15, options=options), timezone="-04:00") as site:
+        page = visit(site)
+        points = [spot(page, point, (320, 120)) for point in ((160, 10), (160, 110))]
+        page.keyboard.press("l")
+        for point in points:
+            page.mouse.click(*point)
+        assert save(page).lines == (wm.Line("line 1", (80, 10), (80, 110)),)
+        site.scan()
+        page.click("nav >> text=Review")
+        until(lambda: boxes_the_square(page))
+        box = page.locator("#review-stage .picture").bounding_box()
+        assert box["width"] / box["height"] == pytest.approx(8 / 3, rel=0.01)
+        card = page.locator("#review-events button").first
+        expect(card).to_contain_text(re.compile("16:00:0[01].*2025-06-01, UTC-04:00"))
+
+
 def test_shapes_are_dragged_named_deleted_and_undone(clip, visit):
     name = '<img src=x onerror="alert(1)">'
     with serving(clip, lines=[GATE]) as site:

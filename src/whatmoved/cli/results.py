@@ -6,15 +6,15 @@ from whatmoved.cli.console import print_table, show
 from whatmoved.records.result import ScanResult
 from whatmoved.settings.times import show_clock, timecode
 
+_CLOCK_SOURCES = {"setting": "--started-at", "EXIF": "the EXIF tags"}
+
 
 def print_result(result: ScanResult) -> None:
     """One input's events, counts and zones."""
     found = f"{counted(len(result.events), 'event')} in {timecode(result.duration)}"
     show(f"{result.source}: {found} ({counted(result.frames, 'frame')})")
     if result.started_at and result.clock_source:
-        source = (
-            "--started-at" if result.clock_source == "setting" else f"the {result.clock_source}"
-        )
+        source = _CLOCK_SOURCES.get(result.clock_source, f"the {result.clock_source}")
         show(f"It began at {show_clock(result.started_at)}, according to {source}.")
     if result.events:
         show()

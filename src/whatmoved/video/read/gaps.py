@@ -18,7 +18,7 @@ At a steady rate, a shorter one is too."""
 
 def clock(seconds: float) -> str:
     """A time for a message: seconds, with hours and minutes beside them once they help."""
-    minutes, rest = divmod(int(seconds), 60)
+    minutes, rest = divmod(int(round(seconds, 2)), 60)
     return f"{seconds:.2f} s" + (f" ({minutes // 60}:{minutes % 60:02}:{rest:02})" * (minutes > 0))
 
 
