@@ -49,3 +49,10 @@ def test_intervals_tile_the_span_and_hold_each_crossing(interval, began, times, 
     for each in totals:
         assert each.start < each.end
         assert each.forward == sum(each.start <= time < each.end for time in times)
+
+
+def test_over_years_only_the_intervals_with_crossings_are_listed():
+    crossings = [Crossing(time, "a", "forward", 1, (0, 0)) for time in (5, 6e8 + 40, 6e8 + 50)]
+    totals = totals_per_interval(crossings, "ab", interval=60, end=7e8, clock=WallClock(START))
+    found = [(each.start, each.end, each.forward) for each in totals]
+    assert found == [(0, 30, 1), (6e8 + 30, 6e8 + 90, 2)]

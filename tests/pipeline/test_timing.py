@@ -12,6 +12,8 @@ from tests.support.videos import scene, write_dav, write_video
 from whatmoved.batch import scan_batch
 from whatmoved.cli.results import print_result
 from whatmoved.errors import InputError
+from whatmoved.results.loading import read_activity
+from whatmoved.video import VideoWriter, open_source
 
 FRAMES = list(scene(6, moving=[(3, 5)]))
 IN_UTC = {"creation_time": "2025-06-01T20:00:00Z"}
@@ -105,3 +107,22 @@ def test_a_change_of_clock_reaches_tables_spans_and_stored_results(tmp_path, hou
     assert (stored.clock.at(stored.events[0].start), stored.clock_source) == (began, "stream")
     if hours > 0:
         assert wm.scan(path, start=then + timedelta(seconds=1)).start == pytest.approx(3, abs=0.05)
+
+
+def test_a_pause_of_days_is_short_in_the_annotated_video(tmp_path):
+    for day in 1, 3:
+        write_video(tmp_path / f"in/2025060{day}_100000.mp4", FRAMES)
+    settings = wm.Settings(join=True, video=True, report=True, output=tmp_path / "out")
+    (result,) = scan_batch([tmp_path / "in"], settings)
+    times = [frame.time for frame in open_source(result.folder / "annotated.mp4").frames()]
+    assert times[149:152] == pytest.approx([5.96, 6.96, 7])
+    ((at, cut),) = read_activity(result.folder)["cuts"]
+    assert at - cut == pytest.approx(6.96)
+
+
+def test_frames_that_are_weeks_apart_can_be_written(tmp_path):
+    with VideoWriter(tmp_path / "a.mp4", (160, 120), fps=1e-6) as writer:
+        for number in range(4):
+            writer.write(FRAMES[0], number * 1e6)
+    times = [frame.time for frame in open_source(tmp_path / "a.mp4").frames()]
+    assert times == pytest.approx([0, 21600, 43200, 64800], abs=0.01)

@@ -2,12 +2,15 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, time, timedelta
 from itertools import pairwise
 
 from whatmoved.records.activity import Crossing, IntervalCount
 from whatmoved.records.clock import WallClock
+
+MAX_INTERVALS = 500_000
+"""Past this many, as over years of photographs, the empty ones are left out."""
 
 
 def totals_per_interval(
@@ -26,6 +29,8 @@ def totals_per_interval(
     """
     if not (names := list(lines)):
         return []
+    if end - start > MAX_INTERVALS * interval:
+        return _busy_intervals(crossings, names, interval, (start, end), clock)
     if clock is None:
         steps = math.ceil((end - start) / interval - 1e-9)
         splits = [start + step * interval for step in range(1, steps)]
@@ -34,20 +39,44 @@ def totals_per_interval(
     spans = list(pairwise([start, *splits, end]))
     totals = {name: [IntervalCount(name, *span) for span in spans] for name in names}
     for crossing in crossings:
-        total = totals[crossing.line][bisect_right(splits, crossing.time)]
-        setattr(total, crossing.direction, getattr(total, crossing.direction) + 1)
+        _count(totals[crossing.line][bisect_right(splits, crossing.time)], crossing)
     return [total for line in totals.values() for total in line]
+
+
+def _busy_intervals(
+    crossings: Iterable[Crossing],
+    lines: list[str],
+    interval: float,
+    span: tuple[float, float],
+    clock: WallClock | None,
+) -> list[IntervalCount]:
+    totals: dict[str, dict[float, IntervalCount]] = {line: {} for line in lines}
+    for crossing in crossings:
+        if clock is None:
+            elapsed = crossing.time - span[0]
+        else:
+            elapsed = _readings(clock, span[0])(crossing.time).total_seconds()
+        at = round(crossing.time - elapsed % interval, 3)
+        empty = IntervalCount(crossing.line, max(at, span[0]), min(at + interval, span[1]))
+        _count(totals[crossing.line].setdefault(at, empty), crossing)
+    return [line[at] for line in totals.values() for at in sorted(line)]
+
+
+def _count(total: IntervalCount, crossing: Crossing) -> None:
+    setattr(total, crossing.direction, getattr(total, crossing.direction) + 1)
+
+
+def _readings(clock: WallClock, start: float) -> Callable[[float], timedelta]:
+    """What the clock shows, counted from the midnight before `start`."""
+    midnight = datetime.combine(clock.at(start).date(), time())
+    return lambda seconds: clock.at(seconds).replace(tzinfo=None) - midnight
 
 
 def _clock_splits(
     clock: WallClock, interval: timedelta, start: float, end: float
 ) -> Iterator[float]:
     """The times at which the clock's reading enters another interval."""
-    midnight = datetime.combine(clock.at(start).date(), time())
-
-    def reading(seconds: float) -> timedelta:
-        return clock.at(seconds).replace(tzinfo=None) - midnight
-
+    reading = _readings(clock, start)
     changes = [change.time for change in clock.changes if start < change.time < end]
     at, number = start, reading(start) // interval
     for stop in [*changes, end]:

@@ -14,7 +14,7 @@ from whatmoved.pipeline.sink import Sink
 from whatmoved.pipeline.timing import in_seconds, new_result
 from whatmoved.records.activity import IntervalCount
 from whatmoved.records.result import Failure, ScanResult
-from whatmoved.render.frames import AnnotatedVideo, Masks
+from whatmoved.render.frames import MAX_PAUSE, AnnotatedVideo, Masks
 from whatmoved.render.overlay import Overlay
 from whatmoved.render.report.maps import Maps
 from whatmoved.render.report.thumbnails import Thumbnails
@@ -125,7 +125,7 @@ def _writers(
         writer = VideoWriter(
             folder / "annotated.mp4",
             result.size,
-            fps=result.fps,
+            fps=max(result.fps, 1 / MAX_PAUSE),
             pixel_aspect=source.pictures.pixel_aspect,
         )
         overlay = Overlay(settings, clock=result.clock)

@@ -1,6 +1,7 @@
 """Sinks that write something for every frame."""
 
 from collections.abc import Sequence
+from math import inf
 from pathlib import Path
 
 import numpy as np
@@ -12,15 +13,39 @@ from whatmoved.render.overlay import Overlay
 from whatmoved.results.files import write_image
 from whatmoved.video.write.writer import VideoWriter
 
+MAX_PAUSE = 10.0
+"""Seconds between two frames. In the annotated video, a longer pause lasts one second."""
+
+
+class PauseCutter:
+    """Turns a source's times, given in order, into those of its annotated video.
+
+    Attributes:
+        cuts: The source time at which each cut ends, and the seconds cut in all by then.
+    """
+
+    def __init__(self) -> None:
+        self.cuts: list[tuple[float, float]] = []
+        self._previous, self._cut = inf, 0.0
+
+    def advance(self, time: float) -> float:
+        if time - self._previous > MAX_PAUSE:
+            self._cut += time - self._previous - 1
+            self.cuts.append((round(time, 3), round(self._cut, 3)))
+        self._previous = time
+        return time - self._cut
+
 
 class AnnotatedVideo:
     """Writes each frame with its objects and the running counts drawn on it."""
 
     def __init__(self, writer: VideoWriter, overlay: Overlay, activity: Activity) -> None:
         self._writer, self._overlay, self._activity = writer, overlay, activity
+        self._pauses = PauseCutter()
 
     def add(self, moment: Moment, happenings: Sequence[Happening]) -> None:
-        self._writer.write(self._overlay.draw(moment, self._activity.counts), moment.time)
+        image = self._overlay.draw(moment, self._activity.counts)
+        self._writer.write(image, self._pauses.advance(moment.time))
 
     def finish(self, happenings: Sequence[Happening]) -> None:
         pass

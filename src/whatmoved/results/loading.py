@@ -139,7 +139,8 @@ def read_activity(folder: Path) -> Row:
     """The `objects` in view every `step` seconds. Only a scan with a report records them."""
     with suppress(OSError, ValueError, LookupError, TypeError):
         stored = json.loads((folder / "activity.json").read_bytes())
-        return {name: stored[name] for name in ("step", "objects", "hottest")}
+        levels = {name: stored[name] for name in ("step", "objects", "hottest")}
+        return levels | {"cuts": stored.get("cuts", [])}
     return {"step": 1, "objects": [], "hottest": 0}
 
 

@@ -14,6 +14,7 @@ from whatmoved.records.activity import Happening, Track
 from whatmoved.records.moment import Moment
 from whatmoved.records.picture import ArrayPicture, Image, display_size
 from whatmoved.render.drawing import Pen, drawable
+from whatmoved.render.frames import PauseCutter
 from whatmoved.render.overlay import draw_shapes
 from whatmoved.results.files import open_text, write_image
 from whatmoved.settings import Settings
@@ -33,6 +34,7 @@ class Maps:
         self._last: Moment | None = None
         self._levels: list[int] = []
         self._step = 0.25
+        self._pauses = PauseCutter()
 
     def add(self, moment: Moment, happenings: Sequence[Happening]) -> None:
         if self._last is None:
@@ -41,6 +43,7 @@ class Maps:
             elapsed = min(moment.time - self._last.time, 1.0)
             cv2.add(self._heat, np.array([elapsed]), self._heat, moment.analysis_mask)
         self._last = moment
+        self._pauses.advance(moment.time)
         self._note_level(moment.time - self._start, len(moment.objects))
         self._draw_paths(happenings)
 
@@ -63,7 +66,8 @@ class Maps:
             write_image(self._folder / f"{name}.jpg", pen.image)
         with open_text(self._folder / "activity.json") as file:
             hottest = round(float(self._heat.max()), 3)
-            json.dump({"step": self._step, "objects": self._levels, "hottest": hottest}, file)
+            levels = {"step": self._step, "objects": self._levels}
+            json.dump(levels | {"hottest": hottest, "cuts": self._pauses.cuts}, file)
 
     def _begin(self, moment: Moment) -> None:
         self._start = moment.time

@@ -153,6 +153,7 @@ const facts = (event) => [length(event.duration), counted(event.object_count, "o
 function enlarge(events, index) {
   const dialog = document.querySelector("dialog"), event = events[index], { input } = event;
   const clip = input.clips.find((each) => each.event === event.id);
+  const [, cut] = input.activity.cuts?.findLast(([time]) => time <= event.start) ?? [0, 0];
   const go = (step) => events[index + step] && enlarge(events, index + step);
   const link = (file, text) => el("a", { href: input.folder + file, target: "_blank" }, text);
   dialog.replaceChildren(
@@ -164,7 +165,7 @@ function enlarge(events, index) {
       el("button", { onclick: () => go(1), disabled: index === events.length - 1 }, "Next"),
       link(`thumbnails/${event.id}.jpg`, "Open the picture"),
       clip && link(clip.file, "Play the clip"),
-      input.video && link(`annotated.mp4#t=${(event.start - input.start).toFixed(1)}`, "Play the annotated video"),
+      input.video && link(`annotated.mp4#t=${(event.start - input.start - cut).toFixed(1)}`, "Play the annotated video"),
       el("button", { onclick: () => dialog.close() }, "Close")));
   document.onkeydown = (press) => void (dialog.open && press.key.startsWith("Arrow") && go(/Left|Up/.test(press.key) ? -1 : 1));
   dialog.onclick = (click) => void (click.target === dialog && dialog.close());

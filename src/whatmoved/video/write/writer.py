@@ -17,6 +17,9 @@ from whatmoved.video.threads import queue_depth
 from whatmoved.video.write.output import VideoOutput
 
 TIME_BASE = Fraction(1, 90_000)
+LONGEST_FRAME = 6 * 3600
+"""Seconds. MP4 cannot show a frame for much longer, so longer pauses are shortened to this."""
+
 SMPTE_170M = 6
 """FFmpeg's tag for the BT.601 matrix. Untagged, browsers guess another for large pictures."""
 
@@ -43,7 +46,7 @@ class VideoWriter(VideoOutput):
         audio: bool = False,
     ) -> None:
         super().__init__(Path(path))
-        self.size, self.fps = size, fps
+        self.size, self.fps = size, max(fps, 1 / LONGEST_FRAME)
         self._shown_size = display_size(size, pixel_aspect)
         self._pts = -1
         self._origin: float | None = None
@@ -53,7 +56,7 @@ class VideoWriter(VideoOutput):
         with self._discarding_on_error():
             self._stream = self._container.add_stream(
                 "libx264",
-                rate=Fraction(fps).limit_denominator(100_000),
+                rate=Fraction(self.fps).limit_denominator(100_000),
                 options={"crf": str(quality), "preset": "superfast", "bf": "0"},
                 time_base=TIME_BASE,
             )
@@ -80,6 +83,7 @@ class VideoWriter(VideoOutput):
             pts = 0 if self._pts < 0 else self._pts + self._length
         else:
             self._origin = time if self._origin is None else self._origin
+            self._origin = max(self._origin, time - self._pts * float(TIME_BASE) - LONGEST_FRAME)
             pts = round((time - self._origin) * TIME_BASE.denominator)
         self._pts = max(pts, self._pts + 1)
         self._queue(self._thread.submit(self._encode, image, self._pts))
