@@ -62,8 +62,9 @@ def test_any_password_is_read_whole_as_typed_or_escaped(user, password, place, i
 def test_no_message_shows_a_password_however_the_scheme_is_typed(start, user, password, place):
     typed = f"{start}{user}:{password.lstrip()}@{place}"
     for message in (f"{typed}: no such file", f"No such command {typed!r}.", f"extra ({typed})"):
-        assert "hunter2" not in hide_passwords(message.replace("//", "/"))  # As `Path` does.
-        assert "hunter2" not in hide_passwords(message)
+        as_path = message.replace("//", "/")
+        for shown in (message, as_path, as_path.replace("/", "\\")):
+            assert "hunter2" not in hide_passwords(shown)
     with pytest.raises(SettingsError) as caught:
         refuse_url(typed)
     assert "hunter2" not in str(caught.value)

@@ -80,6 +80,8 @@ def test_a_camera_is_accepted_by_its_certificate_in_any_form(made, tmp_path, for
     ],
 )
 def test_any_other_is_refused_with_the_cause_before_a_request_is_sent(made, shown, trusted, reason):
+    if programs.UNDER_WINE and not trusted:
+        pytest.skip("FFmpeg leaves this check to Windows, and Wine does not make it")
     certificate, requests = getattr(made, shown), []
     trust = [getattr(made, trusted).path] if trusted else []
     cause = f"certificate is not trusted .*{reason}.* --trust {certificate.fingerprint}$"

@@ -17,8 +17,8 @@ _PLACE = re.compile(r"(\[[0-9A-Fa-f:.]+\]|[\w.-]+)(?::([0-9]{1,5}))?([/?].*)?")
 _NO_USER = re.compile(r"[^:]*[/?]|(?:[0-9.]{7,15}|localhost|\[.*\]):[0-9]+/")
 _HARMLESS = re.compile(r"[?&]((?:channel|subtype|stream|camera|src)=\w{1,20})(?=&|$)", re.I)
 _IN_TEXT = re.compile(rf"({_SCHEME}):/+((?:.*@)?\S*[^\s:)'])")
-_LOGIN = r"/{0,2}[^\W\d][\w.@+-]+(?::(?!\s|//)|/+[^\W\d][\w.@+-]+:(?!\s)).*@(?=[\w\[])"
-_PARAMETERS = r"[\w.-]+(?::\d+)?/\S*?(?:\?\w+=|(?i:pass|pwd)\w*=)"
+_LOGIN = r"[/\\]{0,2}[^\W\d][\w.@+-]+(?::(?!\s|//)|[/\\]+[^\W\d][\w.@+-]+:(?!\s)).*@(?=[\w\[])"
+_PARAMETERS = r"[\w.-]+(?::\d+)?[/\\]\S*?(?:\?\w+=|(?i:pass|pwd)\w*=)"
 _BARE = re.compile(rf"(?<![^\s'\"(=])(?:{_LOGIN}|{_PARAMETERS})(?:\S*[^\s:)'])?")
 """An address whose scheme is missing or mistyped, with a login or parameters."""
 
@@ -50,6 +50,8 @@ def hide_passwords(message: str) -> str:
     def hide(match: re.Match[str]) -> str:
         if not re.search("[@=]", match[0]):
             return match[0]
+        if not match[1].lower().startswith(("rtsp", "rtmp", "http", "mqtt", "tcp", "udp")):
+            return "(an address)"  # The scheme may be a user name, and the host a password.
         try:
             return str(Address.parse(f"{match[1]}://{match[2]}"))  # `Path` drops one slash.
         except SettingsError:

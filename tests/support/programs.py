@@ -1,9 +1,12 @@
 """Finding the real programs that some tests run against."""
 
+import ctypes
 import os
 import shutil
 
 import pytest
+
+UNDER_WINE = os.name == "nt" and hasattr(ctypes.WinDLL("ntdll"), "wine_get_version")
 
 
 def require(name):

@@ -1,5 +1,6 @@
 """Opening a file so that FFmpeg can read that file and nothing else."""
 
+import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -33,7 +34,8 @@ def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
             raise InputError(f"{path}: not a regular file")
         file = path.open("rb", buffering=0)
     except OSError as error:
-        raise InputError(f"{path}: {(error.strerror or 'cannot be read').lower()}") from None
+        cause = os.strerror(error.errno) if error.errno else "cannot be read"  # Alike everywhere.
+        raise InputError(f"{path}: {cause.lower()}") from None
     with file:
         try:
             container = av.open(file, "r", options=OPTIONS, buffer_size=BUFFER)

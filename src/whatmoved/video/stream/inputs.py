@@ -81,7 +81,8 @@ class Network(LiveInput):
         try:
             container = _open(address, timeout, tls_verify="1")
         except av.FFmpegError as error:
-            if type(error) not in CAUSES:  # FFmpeg calls every fault of TLS an input/output error.
+            # FFmpeg does not say that TLS failed, or why. Our own handshake raises the cause.
+            if not isinstance(error, av.error.HTTPError | av.error.ExitError):
                 connect().close()
             raise
         with container:
