@@ -16,7 +16,7 @@ from whatmoved.video import open_source
 
 COLOUR = gaussians.switching(0, (37, 53, 3))
 SETTERS = {
-    "BackgroundRatio": 0.75,
+    "BackgroundRatio": 0.8125,
     "ComplexityReductionThreshold": 0.125,
     "DetectShadows": False,
     "History": 30,
@@ -130,6 +130,8 @@ def call(subtractor, frame, kind, *how):
 @given(st.lists(APPLY | SET | BACKGROUND, min_size=4, max_size=20), st.booleans())
 def test_any_sequence_of_calls_gives_what_cv2_gives(calls, is_grey):
     both, frames = pair(), COLOUR[..., 0].copy() if is_grey else COLOUR
+    for one in both:  # The default, 0.9, is exactly what the fifth frame leaves: a tie.
+        one.setBackgroundRatio(0.89)
     agreement(*both, frames[:5])
     for frame, each in zip(frames[5:], calls, strict=False):
         for ours, theirs in zip(*(call(one, frame, *each) for one in both), strict=True):
