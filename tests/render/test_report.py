@@ -4,6 +4,9 @@ from dataclasses import replace
 
 import cv2
 import pytest
+
+pytest.importorskip("playwright")
+
 from playwright.sync_api import expect, sync_playwright
 
 import whatmoved as wm

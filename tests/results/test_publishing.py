@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import whatmoved as wm
+from tests.support.programs import UNDER_WINE
 from tests.support.scans import COUNTS, GATE, contents, run_command
 from tests.support.videos import scene, write_video
 from whatmoved.batch import scan_batch
@@ -41,6 +42,8 @@ def published(folder):
 
 @pytest.mark.parametrize("name", ["events.csv", "summary.json", "visits.jsonl", "thumbnails/1.jpg"])
 def test_a_locked_file_is_named_and_costs_neither_scan(street, tmp_path, monkeypatch, capsys, name):
+    if UNDER_WINE and "/" in name:
+        pytest.skip("unlike Windows, Wine renames a folder that holds an open file")
     folder = wm.scan(street, output=tmp_path, end=3, report=True).folder
     before, command = contents(folder), ("scan", street, "-o", tmp_path, "--line", GATE)
     with held_open(folder / name, monkeypatch):

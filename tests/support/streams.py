@@ -194,9 +194,12 @@ def http_server(handle, certificate=None):
     """Yield `127.0.0.1:PORT` of a server that passes each request's handler to `handle`."""
 
     class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
+        def handle(self):
             with suppress(ConnectionError, ssl.SSLError):
-                handle(self)
+                super().handle()
+
+        def do_GET(self):
+            handle(self)
 
         do_POST = do_GET
 

@@ -8,6 +8,9 @@ import shutil
 import cv2
 import numpy as np
 import pytest
+
+pytest.importorskip("playwright")
+
 from playwright.sync_api import expect
 
 import whatmoved as wm

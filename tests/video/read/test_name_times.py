@@ -1,3 +1,4 @@
+import re
 from datetime import datetime
 from pathlib import PurePath
 
@@ -37,7 +38,8 @@ def times(name):
 @quick
 @given(MOMENTS, st.sampled_from(FORMS))
 def test_year_first_names_are_read(moment, form):
-    assert times(moment.strftime(form)) == [moment]
+    name = re.sub("%.", lambda code: moment.strftime(code[0]), form)  # Windows takes only ASCII.
+    assert times(name) == [moment]
 
 
 @seed(2)

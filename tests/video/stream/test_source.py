@@ -236,8 +236,10 @@ def test_http_passwords_arrive_whole_and_are_never_shown(everything_logged):
 
 def test_a_camera_that_never_answers_is_an_error_that_names_the_cause():
     url = f"rtsp://admin:hunter2@127.0.0.1:{free_port()}/live"
-    with pytest.raises(InputError, match=r"^rtsp://127.0.0.1:\d+/live: connection refused$"):
-        open_live(url, wait=0)
+    # Wine's WSAPoll does not report a refusal.
+    cause = "operation timed out" if programs.UNDER_WINE else "connection refused"
+    with pytest.raises(InputError, match=rf"^rtsp://127.0.0.1:\d+/live: {cause}$"):
+        open_live(url, wait=0, timeout=1 if programs.UNDER_WINE else 5)
     with pytest.raises(SettingsError, match="for streams, use watch") as caught:
         wm.scan(url)
     assert "hunter2" not in str(caught.value)
