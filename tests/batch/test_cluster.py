@@ -5,12 +5,14 @@ from contextlib import ExitStack, contextmanager, suppress
 import psutil
 import pytest
 
+from tests.support.programs import UNDER_WINE
 from tests.support.videos import scene, write_video
 from whatmoved.batch import scan_batch
 from whatmoved.errors import SettingsError
 from whatmoved.settings import Settings
 
 distributed = pytest.importorskip("distributed")
+pytestmark = pytest.mark.skipif(UNDER_WINE, reason="Dask never finishes setting its clock there")
 
 WORKER = """
 import asyncio, sys, distributed
