@@ -11,8 +11,10 @@ import cv2
 import numpy as np
 
 from whatmoved.background import make_method
+from whatmoved.background.method import Followed
 from whatmoved.errors import FrameError, SettingsError
 from whatmoved.intake import Intake, check_frame, check_size
+from whatmoved.migration import upgraded
 from whatmoved.records.moment import Moment
 from whatmoved.records.picture import ArrayPicture, Image, Picture, Size, State
 from whatmoved.saving import nest, pick, reading_state, write_state
@@ -58,6 +60,7 @@ class Detector:
         self._watched: Image | None = None
         self._time, self._index = math.nan, -1
         self._clock = 0.0, 0
+        self._confirmed: Followed = []
         if background is not None:
             self._method.start_from(self._admit(background)[1])
 
@@ -83,11 +86,16 @@ class Detector:
         elapsed = 1 / self.fps if math.isnan(self._time) else time - self._time
         self._time, self._index = time, self._index + 1 if index is None else index
 
-        found = self._method.segment(picture, elapsed)
+        found, uncut = self._method.segment(picture, elapsed, self._confirmed), None
         if self.settings.ignore:
-            found.mask = found.mask & self._watched_area(found.mask, picture.size)
-        objects = self._tracker.update(found, time)
-        return Moment(time, self._index, objects, given, found.mask, found.scene_changed)
+            uncut, found.mask = (
+                found.mask,
+                found.mask & self._watched_area(found.mask, picture.size),
+            )
+        objects = self._tracker.update(found, time, uncut)
+        self._confirmed = [(each.box, each.area) for each in objects if not each.doubt]
+        flags = found.scene_changed, found.camera_moving
+        return Moment(time, self._index, objects, given, found.mask, *flags)
 
     def prime(self, frames: Iterable[Image | Picture]) -> None:
         """Before the first `update`, build the background from frames sampled further on.
@@ -131,10 +139,12 @@ class Detector:
             **nest("intake", self._intake.state()),
         }
         if self._size:
+            state["confirmed"] = np.array([(*box, area) for box, area in self._confirmed], np.int64)
             state |= nest("method", self._method.state()) | nest("tracker", self._tracker.state())
         return state
 
     def __setstate__(self, state: State) -> None:
+        state = upgraded(state)
         fps, time, index, known, since = state["clock"].tolist()
         Detector.__init__(self, fps=fps, **json.loads(str(state["settings"])))
         self._time, self._index, self._clock = time, int(index), (known, int(since))
@@ -144,6 +154,7 @@ class Detector:
             self._begin((width, height), bool(grey))
             self._method.restore(pick("method", state))
             self._tracker.restore(pick("tracker", state))
+            self._confirmed = [(tuple(row[:4]), row[4]) for row in state["confirmed"].tolist()]
 
     def _admit(self, frame: Image | Picture) -> tuple[Picture, Picture]:
         """The frame as the caller gave it, and as a method takes it."""

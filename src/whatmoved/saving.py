@@ -12,7 +12,7 @@ from whatmoved.atomic import atomic_path
 from whatmoved.errors import InputError
 from whatmoved.records.picture import State
 
-FORMAT = 1
+FORMAT = 2
 _DAMAGE = (ValueError, KeyError, IndexError, TypeError, EOFError, zipfile.BadZipFile, zlib.error)
 
 
@@ -45,9 +45,9 @@ def reading_state(path: Path) -> Iterator[State]:
     """Yield a file's arrays. If they fail to fit inside the block, the file is named as damaged."""
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
-            if (found := int(archive["format"])) != FORMAT:
+            if (found := int(archive["format"])) not in range(1, FORMAT + 1):
                 raise InputError(
-                    f"{path} has format {found}, and this release reads {FORMAT}: upgrade whatmoved"
+                    f"{path} has format {found}, and this release reads up to {FORMAT}: upgrade whatmoved"
                 )
             state = dict(archive)
         yield state

@@ -1,5 +1,6 @@
-"""Spans of time with objects in them."""
+"""Spans of time in which objects move."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -7,20 +8,16 @@ from whatmoved.records.activity import Event, EventStarted, Happening
 from whatmoved.records.moment import Box, Moment, MovingObject
 from whatmoved.settings.activity import ActivitySettings
 
-BLIP = 0.2
-"""Seconds. Movement shorter than this, or in a single frame, neither starts nor prolongs events."""
-
 MAX_LISTED = 10_000
 """Ids listed in one event, so that an endless one takes bounded memory."""
 
-_MISS, _OUTAGE, _ROUNDING = 0.1, 1.0, 1e-6  # Seconds.
+_ROUNDING = 1e-6  # Seconds.
 
 
 @dataclass(slots=True)
 class _Span:
     start: float
     end: float
-    frames: int = 0
     ids: dict[int, None] = field(default_factory=dict)
     count: int = 0
     newest: int = 0
@@ -39,23 +36,21 @@ class _Span:
 
 
 class EventFinder:
-    """Finds the events of one zone, or of the whole picture.
-
-    Attributes:
-        is_best: The last frame given is the best so far of the event under way.
-    """
+    """Finds the events of one zone, or of the whole picture."""
 
     def __init__(self, settings: ActivitySettings, zone: str | None, ids: Iterator[int]) -> None:
         self.zone = zone
-        self.is_best = False
         self._min_length = settings.min_event - _ROUNDING
-        self._blip = min(BLIP, settings.min_event) - _ROUNDING
         self._gap = settings.merge_gap + _ROUNDING
         self._ids = ids
         self._span: _Span | None = None
         self._announced = 0
-        self._burst: _Span | None = None  # Unbroken movement that may yet prove a blip.
-        self._moving = False  # The span's last burst has proved itself, and goes on.
+        self._last_end = -math.inf
+
+    @property
+    def best_time(self) -> float | None:
+        """That of the best frame so far of the event under way."""
+        return self._span.best[0] if self._span else None
 
     @property
     def open_event(self) -> Event | None:
@@ -67,60 +62,53 @@ class EventFinder:
             self._announced, span.start, span.end, self.zone, (*span.ids,), span.count, *span.best
         )
 
-    def update(self, moment: Moment, objects: list[MovingObject], step: float) -> list[Happening]:
-        """Take the objects of a frame that shows for `step` seconds."""
-        self.is_best = False
+    def update(
+        self, moment: Moment, objects: list[MovingObject], step: float, doubtful_since: float
+    ) -> list[Happening]:
+        """Take the moving objects of a frame that shows for `step` seconds.
+
+        Args:
+            doubtful_since: When a candidate began to move that may soon be confirmed. An event
+                that it would prolong waits for that.
+        """
         happenings = []
-        run = self._burst or (self._span if self._moving else None)
-        if run and self._is_broken(run, moment, bool(objects), step):
-            run, self._burst, self._moving = None, None, False
-        if self._span and not run:
-            over = moment.time - self._span.end > self._gap
-            if over or (moment.scene_changed and not self._announced):
+        if span := self._span:
+            # Uneven frames are no pause.
+            late = span.end + (max(self._gap, step) if objects else self._gap)
+            if moment.time > late and (objects or doubtful_since > late):
                 happenings = self.finish()
-        if objects and run and self._moving:
-            self._add(run, moment, objects, step)
-        elif objects:
-            self._grow_burst(moment, objects, step)
-        span = self._span
-        if span and not self._announced and span.end - span.start >= self._min_length:
-            self._announced = next(self._ids)
-            happenings.append(EventStarted(self._announced, span.start, self.zone))
+        if objects:
+            self._add(moment, objects, moment.time, moment.time + step)
+        return happenings + self._announce()
+
+    def fill_in(
+        self, moment: Moment, found: MovingObject, start: float, end: float
+    ) -> list[Happening]:
+        """Take a span in which an object moved before this frame confirmed it."""
+        happenings = self.finish() if self._span and start > self._span.end + self._gap else []
+        if end > self._last_end and (not self._span or end + self._gap >= self._span.start):
+            self._add(moment, [found], max(start, self._last_end), end)
         return happenings
 
     def finish(self) -> list[Happening]:
         """End the event under way."""
-        event = self.open_event
-        self._span = self._burst = None
-        self._announced, self._moving = 0, False
-        return [event] if event else []
+        happenings = self._announce()
+        if event := self.open_event:
+            happenings.append(event)
+            self._last_end = event.end
+        self._span, self._announced = None, 0
+        return happenings
 
-    def _is_broken(self, run: _Span, moment: Moment, has_objects: bool, step: float) -> bool:
-        """Movement outlasts uneven frames and a brief miss, but not an outage of the source."""
-        pause = moment.time - run.end
-        if has_objects:
-            return pause > max(self._gap, _OUTAGE) + step
-        return (
-            run.frames < 2
-            or pause + step > max(_MISS, min(step, BLIP)) + _ROUNDING
-            or moment.scene_changed
-        )
+    def _announce(self) -> list[Happening]:
+        span = self._span
+        if not span or self._announced or span.end - span.start < self._min_length:
+            return []
+        self._announced = next(self._ids)
+        return [EventStarted(self._announced, span.start, self.zone)]
 
-    def _grow_burst(self, moment: Moment, objects: list[MovingObject], step: float) -> None:
-        burst = self._burst = self._burst or _Span(moment.time, moment.time)
-        self._add(burst, moment, objects, step)
-        self.is_best &= self._span is None  # A blip must not replace the event's best frame.
-        if burst.frames < 2 or burst.end - burst.start < self._blip:
-            return
-        self._burst, self._moving = None, True
-        if self._span is None:
-            self._span = burst
-        else:
-            for identity in burst.ids:
-                self._span.note(identity)
-            self._add(self._span, moment, objects, step)
-
-    def _add(self, span: _Span, moment: Moment, objects: list[MovingObject], step: float) -> None:
+    def _add(self, moment: Moment, objects: list[MovingObject], start: float, end: float) -> None:
+        span = self._span = self._span or _Span(start, end)
+        span.start, span.end = min(span.start, start), max(span.end, end)
         width, height = moment.picture.size
         score = 0.0
         for found in objects:
@@ -129,10 +117,7 @@ class EventFinder:
             x1, y1, x2, y2 = found.box
             whole = x1 > 0 and y1 > 0 and x2 < width and y2 < height
             score += found.area if whole else found.area / 3
-        span.end = moment.time + step
-        span.frames += 1
         # Each new best costs a thumbnail, so it has to be clearly better.
-        self.is_best = score > span.score * 1.1
-        if self.is_best:
+        if score > span.score * 1.1:
             span.score = score
             span.best = moment.time, moment.index, tuple(found.box for found in objects)

@@ -1,16 +1,20 @@
 """Turning a stream of moments into events, tracks, crossings and zone visits."""
 
+import math
 from itertools import count
 
+from whatmoved.activity.candidates import Candidates, Sighting
+from whatmoved.activity.changes import ChangeFinder
 from whatmoved.activity.events import EventFinder
 from whatmoved.activity.lines import LineCounter
 from whatmoved.activity.paths import PathRecorder, Ruler
 from whatmoved.activity.zones import ZoneWatcher
+from whatmoved.parameters import DEFAULTS as p
 from whatmoved.records.activity import Counts, Event, Happening, ZoneTotals
 from whatmoved.records.moment import Moment, MovingObject
 from whatmoved.records.picture import Size
+from whatmoved.records.spans import merge_spans
 from whatmoved.settings.activity import ActivitySettings
-from whatmoved.tracking.updates import MAX_HIDDEN
 
 
 class Activity:
@@ -18,6 +22,9 @@ class Activity:
 
     Args:
         size: The source's width and height.
+
+    Attributes:
+        candidates: Those not yet confirmed, and the count of those that never were.
 
     Raises:
         SettingsError: A line or zone lies outside the picture.
@@ -30,6 +37,10 @@ class Activity:
         names: list[str | None] = [zone.name for zone in settings.zones]
         ids = count(1)
         self._finders = [EventFinder(settings, name, ids) for name in names or [None]]
+        self.candidates = Candidates()
+        self._changes = ChangeFinder(size, settings.zones)
+        self._merge_gap = settings.merge_gap
+        self._tests = [zone.touches for zone in self._zones] or [lambda found: True]
         self._ruler = Ruler(settings)
         self._by_foot = settings.anchor == "bottom"
         self._paths: dict[int, PathRecorder] = {}
@@ -58,7 +69,7 @@ class Activity:
         Keep a thumbnail under each. When an `Event` arrives, the one under its zone is its own,
         provided that happenings are handled before this is read.
         """
-        return [finder.zone for finder in self._finders if finder.is_best]
+        return [finder.zone for finder in self._finders if finder.best_time == self._time]
 
     def update(self, moment: Moment) -> list[Happening]:
         """Take the next moment, and return what became certain with it."""
@@ -67,27 +78,51 @@ class Activity:
         # A frame shows for about as long as those before it; one long pause is a gap.
         step = min(elapsed, self._elapsed or elapsed)
         self._time, self._elapsed = time, elapsed
-        objects = [] if moment.scene_changed else moment.objects
-        happenings: list[Happening] = []
-        for found in objects:
+        is_broken = moment.scene_changed or moment.camera_moving
+        happenings = self._end_tracks(math.inf) if is_broken else []
+        moving, candidates = [], self.candidates
+        for found in () if is_broken else moment.objects:
+            if found.doubt:
+                candidates.add(Sighting(time, time + step, found))
+                continue
+            if found.id not in self._paths:
+                self._fill_in(moment, found, candidates.confirm(found.id), happenings)
             self._follow(found, time, happenings)
-        if len(self._paths) > len(objects):
-            limit = -1.0 if moment.scene_changed else MAX_HIDDEN
-            for track in [i for i, path in self._paths.items() if time - path.time > limit]:
-                happenings += self._end(track)
-        if not self._zones:
-            return happenings + self._finders[0].update(moment, objects, step)
-        for finder, zone in zip(self._finders, self._zones, strict=True):
-            happenings += finder.update(moment, list(filter(zone.touches, objects)), step)
-        return happenings
+            if found.moving:
+                moving.append(found)
+        happenings += self._end_tracks(time - p.hidden_seconds)
+        doubtful_since = candidates.moving_since(time)
+        for finder, touches in zip(self._finders, self._tests, strict=True):
+            inside = list(filter(touches, moving))
+            happenings += finder.update(moment, inside, step, doubtful_since)
+        return [*happenings, *self._changes.update(moment)]
 
     def finish(self) -> list[Happening]:
         """End all that is under way. More moments may follow, as after a break in a stream."""
-        happenings = [each for track in list(self._paths) for each in self._end(track)]
+        self._changes.reset()
+        happenings = self._end_tracks(math.inf)
         return happenings + [each for finder in self._finders for each in finder.finish()]
+
+    def _fill_in(
+        self, moment: Moment, found: MovingObject, past: list[Sighting], happenings: list[Happening]
+    ) -> None:
+        """Replay what an object did before it was confirmed."""
+        for sighting in past:
+            self._follow(sighting.found, sighting.start, happenings)
+        for finder, touches in zip(self._finders, self._tests, strict=True):
+            moves = [each for each in past if each.found.moving and touches(each.found)]
+            spans = merge_spans([(each.start, each.end + self._merge_gap) for each in moves])
+            for start, end in spans[-1:]:
+                happenings += finder.fill_in(moment, found, start, end - self._merge_gap)
+
+    def _end_tracks(self, unseen_since: float) -> list[Happening]:
+        self.candidates.set_aside(unseen_since)
+        ended = [track for track, path in self._paths.items() if path.time < unseen_since]
+        return [each for track in ended for each in self._end(track)]
 
     def _follow(self, found: MovingObject, time: float, happenings: list[Happening]) -> None:
         track, box = found.id, found.box
+        self._changes.see(found, time)
         path = self._paths.get(track)
         before = path.time if path else None
         if path:
@@ -106,6 +141,4 @@ class Activity:
         path = self._paths.pop(track)
         last: list[Happening | None] = [line.end(track) for line in self._lines]
         last += [zone.end(track) for zone in self._zones]
-        if path.frames > 1:
-            last.append(path.finish(track))
-        return [each for each in last if each]
+        return [*(each for each in last if each), path.finish(track)]

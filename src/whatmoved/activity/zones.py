@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from whatmoved.activity.events import BLIP
 from whatmoved.activity.lines import CLEARANCE
 from whatmoved.geometry import Point, Zone, bounds
 from whatmoved.records.activity import ZoneTotals, ZoneVisit
 from whatmoved.records.moment import Box, MovingObject
+
+_GRAZE = 0.2
+"""Seconds. A shorter stay counts only if it came well inside."""
 
 _RASTER = 128
 """The longest side of the sketch on which an outline is tested against a zone."""
@@ -74,7 +76,7 @@ class ZoneWatcher:
     def end(self, track: int) -> ZoneVisit | None:
         """Close an object's visit, unless it only flickered or grazed the edge."""
         stay = self._stays.pop(track, None)
-        if stay is None or (stay.end - stay.start < BLIP and not (stay.deep and stay.entered)):
+        if stay is None or (stay.end - stay.start < _GRAZE and not (stay.deep and stay.entered)):
             return None
         visit = ZoneVisit(self.zone.name, track, stay.start, stay.end, stay.entered, stay.outside)
         self.totals.visits += 1

@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from whatmoved.records.moment import Segmentation
+from whatmoved.records.moment import Box, Segmentation
 from whatmoved.records.picture import Image, Picture, State
+
+Followed = Sequence[tuple[Box, int]]
+"""The box and area of each confirmed object, in source pixels."""
 
 
 class Method(Protocol):
@@ -13,8 +16,8 @@ class Method(Protocol):
     Pictures all have one size, and are all grey or all colour; their arrays are uint8.
     """
 
-    def segment(self, picture: Picture, elapsed: float) -> Segmentation:
-        """Find what moved, and learn. `elapsed` is the seconds since the previous picture."""
+    def segment(self, picture: Picture, elapsed: float, confirmed: Followed = ()) -> Segmentation:
+        """Find what moved, and learn. `elapsed` and `confirmed` speak of the previous picture."""
 
     def start_from(self, empty_scene: Picture) -> None:
         """Take this picture as the background, before any frame."""

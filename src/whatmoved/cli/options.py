@@ -49,7 +49,7 @@ DETECTION: Options = {
 ACTIVITY: Options = {
     "lines": values("--line", "NAME=X1,Y1,X2,Y2", "A line to count crossings of. Repeatable."),
     "zones": values("--zone", "NAME=X1,Y1,...", "An area to watch. Repeatable."),
-    "min_event": value("--min-event", "TIME", "The shortest event. Default: 0.3."),
+    "min_event": value("--min-event", "TIME", "The shortest event. Default: 0."),
     "merge_gap": value("--merge-gap", "TIME", "Shorter pauses split no event. Default: 1.5."),
     "anchor": value("--anchor", "POINT", "What crosses lines: a box's centre (default) or bottom."),
     "metres_per_pixel": value("--metres-per-pixel", "SCALE", "Give speeds in metres a second."),

@@ -7,6 +7,12 @@ from whatmoved.records.result import ScanResult
 from whatmoved.settings.times import show_clock, timecode
 
 _CLOCK_SOURCES = {"setting": "--started-at", "EXIF": "the EXIF tags"}
+_DOUBTS = {
+    "brief": "too brief",
+    "faint": "too faint",
+    "restless": "where things keep moving",
+    "still": "that never moved",
+}
 
 
 def print_result(result: ScanResult) -> None:
@@ -19,6 +25,12 @@ def print_result(result: ScanResult) -> None:
     if result.events:
         show()
         _print_events(result)
+    if result.set_aside:
+        reasons = ", ".join(f"{n:,} {_DOUBTS[doubt]}" for doubt, n in result.set_aside.items())
+        show(f"Set aside: {reasons}.")
+    if result.changes:
+        show()
+        _print_changes(result)
     if result.counts:
         show()
         counts = [(line, n["forward"], n["backward"]) for line, n in result.counts.items()]
@@ -68,6 +80,20 @@ def _print_events(result: ScanResult) -> None:
     table["Length"] = [_length(event.duration) for event in events]
     table["Objects"] = [event.object_count for event in events]
     print_table(list(table), zip(*table.values(), strict=True), left=[1] if result.zones else [])
+
+
+def _print_changes(result: ScanResult) -> None:
+    clock = result.clock
+    rows = [
+        (
+            change.kind,
+            show_clock(clock.at(change.time)) if clock else timecode(change.time),
+            ",".join(map(str, change.box)),
+            change.track,
+        )
+        for change in result.changes
+    ]
+    print_table(("Change", "Time", "Box", "By object"), rows)
 
 
 def _length(seconds: float) -> str:

@@ -31,7 +31,7 @@ class CameraWatch:
         self.stream = LiveStream(setup.source, settings, name=setup.label, keep=keep)
         self.stream.on_notice = self._on_notice
         self._settings, self._publish = settings, publish
-        self._start_clocks: dict[int, str] = {}
+        self._start_clocks: dict[int, tuple[float, str]] = {}
         output = settings.output_folder if settings.wants_clips else None
         self.clip_folder = output and output / escape_name(self.name)
         self._clips: ClipRecorder | None = None
@@ -66,9 +66,11 @@ class CameraWatch:
         row = to_row(happening, WallClock(started_at) if started_at else None)
         # `started_at` drifts a little, and an event's two messages must agree.
         if isinstance(happening, EventStarted):
-            self._start_clocks[happening.id] = row["start_clock"]
+            self._start_clocks[happening.id] = happening.start, row["start_clock"]
         elif isinstance(happening, Event):
-            row["start_clock"] = self._start_clocks.pop(happening.id)
+            start, clock = self._start_clocks.pop(happening.id)
+            if start == happening.start:  # An object that was confirmed late may have moved it.
+                row["start_clock"] = clock
         self._tell("event_ended" if isinstance(happening, Event) else happening.kind, row)
 
     def _on_notice(self, notice: Notice) -> None:

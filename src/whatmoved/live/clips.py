@@ -18,7 +18,7 @@ from whatmoved.video.stream.clip import LiveClip
 
 def pre_roll(settings: Settings) -> float:
     """Seconds to keep behind the analysis. An event is known only some time after it began."""
-    return settings.before + settings.min_event + settings.merge_gap + 1
+    return settings.before + settings.min_event + settings.merge_gap + 3
 
 
 class ClipRecorder:

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
-from whatmoved.records.activity import Crossing, Event, Happening, Track, ZoneVisit
+from whatmoved.records.activity import Change, Crossing, Event, Happening, Track, ZoneVisit
 from whatmoved.records.moment import Moment
 from whatmoved.records.result import ScanResult
 from whatmoved.settings.times import timecode
@@ -13,12 +14,12 @@ MAX_SCENE_CHANGES = 50
 
 
 class Collector:
-    """Fills in a result. Without `keep` it holds only the events, which are few and small."""
+    """Fills in a result. Without `keep` it holds only events and changes, which are few."""
 
     def __init__(self, result: ScanResult, *, keep: bool) -> None:
         self._result, self._keep = result, keep
         self._time, self._index, self._step = 0.0, 0, math.inf
-        self._changing = False
+        self._changing = self._camera_moved = False
         self._changes = 0
 
     def add(self, moment: Moment, happenings: Sequence[Happening]) -> None:
@@ -31,13 +32,18 @@ class Collector:
         # The last frame shows for as long as those before it; one long step is a gap.
         result.end = moment.time + min(step, self._step)
         self._time, self._index, self._step = moment.time, moment.index, step
-        if moment.scene_changed and not self._changing:
-            self._note_change(moment.time)
-        self._changing = moment.scene_changed
+        if moment.camera_moving:
+            start = result.unscanned.pop()[0] if self._camera_moved else moment.time
+            result.unscanned.append((start, result.end))
+        elif moment.scene_changed and not (self._changing or self._camera_moved):
+            self._note(f"the whole scene changed at {timecode(moment.time)} and was learned anew")
+        self._changing, self._camera_moved = moment.scene_changed, moment.camera_moving
         self._take(happenings)
 
     def finish(self, happenings: Sequence[Happening]) -> None:
         self._take(happenings)
+        for start, end in self._result.unscanned:
+            self._note(f"the camera moved, so {timecode(start)} to {timecode(end)} was not scanned")
         if (unlisted := self._changes - MAX_SCENE_CHANGES) > 0:
             self._result.warnings.append(f"the whole scene changed {unlisted} more times")
         self._result.sort()
@@ -49,6 +55,9 @@ class Collector:
             match happening:
                 case Event():
                     result.events.append(happening)
+                case Change():
+                    bare = replace(happening, before=None, after=None)
+                    result.changes.append(happening if self._keep else bare)
                 case Track() if self._keep:
                     result.tracks.append(happening)
                 case Crossing() if self._keep:
@@ -56,9 +65,7 @@ class Collector:
                 case ZoneVisit() if self._keep:
                     result.visits.append(happening)
 
-    def _note_change(self, time: float) -> None:
+    def _note(self, warning: str) -> None:
         self._changes += 1
         if self._changes <= MAX_SCENE_CHANGES:
-            self._result.warnings.append(
-                f"the whole scene changed at {timecode(time)} and was learned anew"
-            )
+            self._result.warnings.append(warning)

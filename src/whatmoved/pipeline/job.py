@@ -14,6 +14,7 @@ from whatmoved.pipeline.sink import Sink
 from whatmoved.pipeline.timing import in_seconds, new_result
 from whatmoved.records.activity import IntervalCount
 from whatmoved.records.result import Failure, ScanResult
+from whatmoved.render.changes import ChangePictures
 from whatmoved.render.frames import MAX_PAUSE, AnnotatedVideo, Masks
 from whatmoved.render.overlay import Overlay
 from whatmoved.render.report.maps import Maps
@@ -112,6 +113,7 @@ def _run(
         raise InputError(f"{source.name}: no frames from {timecode(start)}{length}{hint}")
     analysis.finish()
     result.counts, result.zones = analysis.activity.counts, analysis.activity.zone_totals
+    result.set_aside = dict(sorted(analysis.activity.candidates.counts.items()))
     result.warnings[:0] = analysis.source.warnings
     result.left_out = [Failure(str(path), cause) for path, cause in source.left_out.items()]
 
@@ -120,7 +122,9 @@ def _writers(
     source: Recording, analysis: Analysis, result: ScanResult, folder: Path, stack: ExitStack
 ) -> Iterator[Sink]:
     settings = analysis.settings
-    yield Tables(folder, result, stack)
+    tables = Tables(folder, result, stack)
+    analysis.activity.candidates.on_set_aside = tables.set_aside
+    yield from (tables, ChangePictures(folder))
     if settings.video:
         writer = VideoWriter(
             folder / "annotated.mp4",

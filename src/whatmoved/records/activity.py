@@ -6,7 +6,8 @@ from typing import ClassVar, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from whatmoved.records.moment import Box
+from whatmoved.records.moment import Box, Doubt
+from whatmoved.records.picture import Image
 
 Direction = Literal["forward", "backward"]
 
@@ -27,7 +28,7 @@ class EventStarted:
 
 @dataclass(frozen=True, slots=True)
 class Event:
-    """A span of time with objects in it.
+    """A span of time in which confirmed objects travel or stir.
 
     Attributes:
         id: Counts from 1, over all zones.
@@ -146,6 +147,37 @@ class ZoneVisit:
         return self.end - self.start
 
 
+@dataclass(frozen=True, slots=True)
+class Change:
+    """Something was left or removed.
+
+    Attributes:
+        id: Counts from 1.
+        time: When it came to rest, or when its place was bare.
+        track: The id of the object that did it.
+        before, after: BGR pictures of the scene, about 400 pixels wide.
+    """
+
+    id: int
+    kind: Literal["left", "removed"]
+    time: float
+    box: Box
+    track: int
+    before: Image | None = field(default=None, repr=False, compare=False)
+    after: Image | None = field(default=None, repr=False, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class SetAside:
+    """A candidate that was never confirmed, with its last box and the reason."""
+
+    id: int
+    start: float
+    end: float
+    reason: Doubt
+    box: Box
+
+
 @dataclass(slots=True)
 class ZoneTotals:
     """One zone's finished visits, summed. `dwell` is in seconds."""
@@ -167,5 +199,5 @@ class IntervalCount:
     backward: int = 0
 
 
-Happening = EventStarted | Event | Track | Crossing | ZoneVisit
+Happening = EventStarted | Event | Track | Crossing | ZoneVisit | Change
 """What `Activity` reports as soon as it is sure. Tell them apart by class, or by `kind`."""

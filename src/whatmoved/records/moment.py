@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal, get_args
 
 import cv2
 import numpy as np
@@ -12,6 +13,10 @@ from whatmoved.records.picture import Image, Picture
 Box = tuple[int, int, int, int]
 """x1, y1, x2, y2 in source pixels. x2 and y2 are exclusive: `frame[y1:y2, x1:x2]` is the crop."""
 
+Doubt = Literal["brief", "faint", "restless", "still"]
+"""Why a candidate that has not travelled is not confirmed. docs/tracking.md explains each."""
+DOUBTS: tuple[Doubt | None, ...] = (None, *get_args(Doubt))
+
 
 @dataclass(slots=True)
 class MovingObject:
@@ -21,6 +26,8 @@ class MovingObject:
         id: Stays the same from frame to frame while the object is followed.
         area: The number of pixels that it covers.
         contour: Its outline, N × 2 points (x, y), as OpenCV's drawing functions take it.
+        doubt: Why it is only a candidate so far, or None once it is confirmed.
+        moving: It has travelled or stirred within the last second.
     """
 
     id: int
@@ -28,6 +35,13 @@ class MovingObject:
     area: int
     centroid: tuple[float, float]
     contour: NDArray[np.int32]
+    doubt: Doubt | None = None
+    moving: bool = True
+
+    @property
+    def confirmed(self) -> bool:
+        """It has travelled, or moved distinctly in a calm place. Only such objects have tracks."""
+        return self.doubt is None
 
 
 @dataclass(slots=True)
@@ -39,11 +53,13 @@ class Segmentation:
         planes: The analysed picture as uint8 planes of the mask's shape: one for grey, three for
             colour, in the method's own colour space. Valid until the method's next frame.
         scene_changed: The whole scene changed at this frame and is being learned anew.
+        camera_moving: The camera pans or zooms, so nothing was looked for in this frame.
     """
 
     mask: NDArray[np.uint8]
     planes: NDArray[np.uint8]
     scene_changed: bool = False
+    camera_moving: bool = False
 
 
 @dataclass
@@ -53,8 +69,10 @@ class Moment:
     Attributes:
         time: Seconds from the first frame.
         index: The frame's number, from 0.
+        objects: Confirmed objects and candidates.
         analysis_mask: `mask` as 0 and 255 at the size used inside, which costs nothing to read.
         scene_changed: The camera moved or switched mode here; the scene is being learned anew.
+        camera_moving: The camera pans or zooms, so nothing was looked for in this frame.
     """
 
     time: float
@@ -63,6 +81,12 @@ class Moment:
     picture: Picture
     analysis_mask: NDArray[np.uint8]
     scene_changed: bool = False
+    camera_moving: bool = False
+
+    @property
+    def confirmed(self) -> list[MovingObject]:
+        """The objects that are confirmed."""
+        return [found for found in self.objects if found.doubt is None]
 
     @property
     def frame(self) -> Image:

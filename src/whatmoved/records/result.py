@@ -6,10 +6,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from whatmoved.records.activity import Counts, Crossing, Event, Track, ZoneTotals, ZoneVisit
+from whatmoved.records.activity import Change, Counts, Crossing, Event, Track, ZoneTotals, ZoneVisit
 from whatmoved.records.clock import ClockChange, WallClock
 from whatmoved.records.picture import Size
-from whatmoved.records.spans import merge_spans
+from whatmoved.records.spans import Span, merge_spans
 
 if TYPE_CHECKING:
     from whatmoved.settings import Settings
@@ -60,6 +60,9 @@ class ScanResult:
         counts: Crossings, such as `{"gate": {"forward": 14, "backward": 18}}`.
         zones: Each zone's visits, entries, exits and dwell time.
         track_count: How many tracks there were, even if `tracks` was not kept.
+        changes: Things that were left or removed.
+        set_aside: How many candidates were never confirmed, by reason.
+        unscanned: The spans in which the camera moved, so that nothing was looked for.
         warnings: Gaps in the input, and changes of the whole scene.
         left_out: The files of a joined recording that could not be read.
         complete: False if the scan was cancelled; the result then covers up to `end`.
@@ -82,10 +85,13 @@ class ScanResult:
     tracks: list[Track] = field(default_factory=list, repr=False)
     crossings: list[Crossing] = field(default_factory=list, repr=False)
     visits: list[ZoneVisit] = field(default_factory=list, repr=False)
+    changes: list[Change] = field(default_factory=list)
     clips: list[Clip] = field(default_factory=list, repr=False)
     counts: Counts = field(default_factory=dict)
     zones: dict[str, ZoneTotals] = field(default_factory=dict)
     track_count: int = 0
+    set_aside: dict[str, int] = field(default_factory=dict)
+    unscanned: list[Span] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     left_out: list[Failure] = field(default_factory=list, repr=False)
     complete: bool = True
@@ -116,4 +122,5 @@ class ScanResult:
         self.events.sort(key=lambda event: (event.start, event.id))
         self.tracks.sort(key=lambda track: (track.start, track.id))
         self.crossings.sort(key=lambda crossing: crossing.time)
+        self.changes.sort(key=lambda change: change.time)
         self.visits.sort(key=lambda visit: visit.start)

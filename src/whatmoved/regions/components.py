@@ -19,10 +19,9 @@ BLOB = np.dtype(
     [(name, "f8") for name in ("x1", "y1", "x2", "y2", "area", "sum_x", "sum_y")]
     + [
         ("lowest", "f8"),  # The greatest y2 up to this row, which makes the table searchable.
-        ("offer", "f8"),  # The best score of a lost target that asks for it.
+        ("cost", "f8"),  # What its owner pays for it.
         ("number", "i8"),  # Its row once the small blobs are gone, or -1.
-        ("suitors", "i8"),  # How many targets are predicted to overlap it.
-        ("owner", "i8"),  # The first target that lives in it, or -1.
+        ("owner", "i8"),  # The first target in it, or -1.
     ]
 )
 """Rows are ordered by y1, and a blob's row is the label of its runs."""
@@ -131,7 +130,7 @@ def join_runs(runs: Table, blobs: Any, width: float, height: float, area: float)
         blob.number = blob.owner = -1
         if (blob.x2 - blob.x1 >= width or blob.y2 - blob.y1 >= height) and blob.area >= area:
             blob.lowest = lowest = max(lowest, blob.y2)
-            blob.number, blob.suitors = kept, 0
+            blob.number = kept
             kept += 1
     for run in range(len(runs)):
         runs[run, LABEL] = blobs[runs[run, LABEL]].number
@@ -225,3 +224,21 @@ def absorb(runs: Table, blobs: Any, label: int, piece_label: int) -> None:
     blob.sum_x += piece.sum_x
     blob.sum_y += piece.sum_y
     piece.area, piece.owner = 0.0, -1
+    for row in range(label, len(blobs)):
+        blobs[row].lowest = max(blobs[row].lowest, blob.y2)
+
+
+@kernel
+def join_across(runs: Table, blobs: Any, uncut_runs: Table, uncut_blobs: Any) -> None:
+    """Join the blobs that are one in `uncut_runs`, a mask from which theirs was cut."""
+    outer = 0
+    for run in range(len(runs)):
+        while uncut_runs[outer, ROW] < runs[run, ROW] or uncut_runs[outer, STOP] < runs[run, STOP]:
+            outer += 1
+        label = runs[run, LABEL]
+        if label >= 0 and uncut_runs[outer, LABEL] >= 0:
+            uncut = uncut_blobs[uncut_runs[outer, LABEL]]
+            if uncut.owner < 0:
+                uncut.owner = label
+            elif uncut.owner != label:
+                absorb(runs, blobs, uncut.owner, label)

@@ -38,7 +38,7 @@ class Overlay:
 
     def draw(self, moment: Moment, counts: Counts | None = None) -> Image:
         """A new BGR picture of the moment, with `counts` beside their lines."""
-        boxes = {found.id: found.box for found in moment.objects}
+        boxes = {found.id: found.box for found in moment.confirmed}
         return self.draw_boxes(moment.picture, moment.time, boxes, counts)
 
     def draw_boxes(

@@ -1,6 +1,14 @@
 """The names in a folder of results. A new table or file is added here."""
 
-from whatmoved.records.activity import Crossing, Event, IntervalCount, Track, ZoneVisit
+from whatmoved.records.activity import (
+    Change,
+    Crossing,
+    Event,
+    IntervalCount,
+    SetAside,
+    Track,
+    ZoneVisit,
+)
 
 SUMMARY = "summary.json"
 """Arrives last and leaves first, so a folder that has one is not half replaced."""
@@ -17,20 +25,26 @@ FINDINGS: dict[type, str] = {
     Track: "tracks",
     Crossing: "crossings",
     ZoneVisit: "visits",
+    Change: "changes",
 }
 """The tables of what a scan finds. Each is named as its list in `ScanResult`."""
 
-TABLES = FINDINGS | {IntervalCount: "counts"}
+TABLES = FINDINGS | {IntervalCount: "counts", SetAside: "set_aside"}
 TABLE_NAMES = (*TABLES.values(), "objects")
 TABLE_ENDINGS = (".csv", ".jsonl")
 
 RESULTS = (
     SUMMARY,
     *(table + ending for table in TABLE_NAMES for ending in TABLE_ENDINGS),
-    *("mot.txt", "annotated.mp4", "digest.mp4", "masks", "clips", REPORT),
+    *("mot.txt", "annotated.mp4", "digest.mp4", "masks", "clips", "changes", REPORT),
     *("thumbnails", "background.jpg", "heat.jpg", "paths.jpg", "activity.json"),
 )
 """The files and folders that a new scan replaces, whether or not it writes them again."""
 
 ORIGINAL_TABLES = ("events", "tracks", "crossings", "visits", "counts", "objects")
 """Those that every folder has. One added since is empty in folders written before it."""
+
+
+def change_picture(change: int, when: str) -> str:
+    """The path in the folder of the picture from "before" or "after" a change."""
+    return f"changes/{change}-{when}.jpg"

@@ -3,18 +3,20 @@
 import json
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
+import cv2
 import numpy as np
 from pydantic_core import from_json
 
 from whatmoved.activity.intervals import totals_per_interval
 from whatmoved.errors import InputError, OutputError
-from whatmoved.records.activity import Crossing, IntervalCount, Track
+from whatmoved.records.activity import Change, Crossing, IntervalCount, Track
 from whatmoved.records.result import ScanResult
 from whatmoved.results.folder import is_result_folder
-from whatmoved.results.layout import FINDINGS, ORIGINAL_TABLES, SUMMARY, TABLES
+from whatmoved.results.layout import FINDINGS, ORIGINAL_TABLES, SUMMARY, TABLES, change_picture
 from whatmoved.results.manifest import find_damage, is_table
 from whatmoved.results.publishing import settle
 from whatmoved.results.rows import Row, Stored, from_row
@@ -78,8 +80,18 @@ def _load(folder: Path, content: bytes, *, tables: bool, partial: bool) -> ScanR
         if not isinstance(stored.get(name), list) and f"{name}.jsonl" not in damage:
             getattr(result, name).extend(read_table(folder, kind))
     if tables:
+        result.changes = [_with_pictures(change, folder) for change in result.changes]
         result.sort()
     return result
+
+
+def _with_pictures(change: Change, folder: Path) -> Change:
+    paths = (folder / change_picture(change.id, when) for when in ("before", "after"))
+    before, after = (
+        cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR) if path.is_file() else None
+        for path in paths
+    )
+    return replace(change, before=before, after=after)
 
 
 def find_results(path: Path) -> list[Path]:

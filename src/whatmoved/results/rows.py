@@ -6,18 +6,23 @@ from typing import Any, TypeVar
 import numpy as np
 
 from whatmoved.records.activity import (
+    Change,
     Crossing,
     Event,
     EventStarted,
     Happening,
     IntervalCount,
+    SetAside,
     Track,
     ZoneVisit,
 )
 from whatmoved.records.clock import WallClock
 
 Row = dict[str, Any]
-Stored = TypeVar("Stored", Event, Track, Crossing, ZoneVisit)
+Record = Happening | IntervalCount | SetAside
+Stored = TypeVar("Stored", Event, Track, Crossing, ZoneVisit, Change)
+
+_SIDES = ("x1", "y1", "x2", "y2")
 
 COLUMNS: dict[type, tuple[str, ...]] = {
     EventStarted: ("id", "start", "zone"),
@@ -28,6 +33,8 @@ COLUMNS: dict[type, tuple[str, ...]] = {
     Track: ("id", "start", "end", "duration", "width", "height", "distance", "speed", "unit"),
     Crossing: ("time", "line", "direction", "track", "x", "y"),
     ZoneVisit: ("zone", "track", "start", "end", "dwell", "entered", "exited"),
+    Change: ("id", "kind", "time", "track", *_SIDES),
+    SetAside: ("id", "start", "end", "reason", *_SIDES),
     IntervalCount: ("line", "start", "end", "forward", "backward"),
 }
 """The fields of each kind that hold one plain value."""
@@ -41,7 +48,7 @@ def columns(kind: type, *, clocks: bool) -> list[str]:
     return [*names, *(_CLOCKS[name] for name in names if clocks and name in _CLOCKS)]
 
 
-def to_row(record: Happening | IntervalCount, clock: WallClock | None = None) -> Row:
+def to_row(record: Record, clock: WallClock | None = None) -> Row:
     """A record as JSON values: its `columns`, then the lists that only JSON can hold."""
     plain: Row = {}
     lists: Row = {}
@@ -53,6 +60,8 @@ def to_row(record: Happening | IntervalCount, clock: WallClock | None = None) ->
             lists = {"times": record.times.round(3).tolist(), "boxes": record.boxes.tolist()}
         case Crossing():
             plain = {"x": record.point[0], "y": record.point[1]}
+        case Change() | SetAside():
+            plain = dict(zip(_SIDES, record.box, strict=True))
     row = rounded(
         {
             name: plain[name] if name in plain else getattr(record, name)
@@ -82,6 +91,8 @@ def from_row(kind: type[Stored], row: Row) -> Stored:
         row = row | arrays | {"size": (row["width"], row["height"])}
     elif kind is Crossing:
         row = row | {"point": (row["x"], row["y"])}
+    elif kind is Change:
+        row = row | {"box": tuple(row[side] for side in _SIDES), "before": None, "after": None}
     return kind(**{field.name: row[field.name] for field in fields(kind)})
 
 

@@ -4,7 +4,7 @@ import json
 from datetime import datetime
 from pathlib import Path
 
-from whatmoved.records.activity import Event, ZoneTotals
+from whatmoved.records.activity import Change, Event, ZoneTotals
 from whatmoved.records.clock import ClockChange
 from whatmoved.records.result import Clip, Failure, Origin, ScanResult
 from whatmoved.results.rows import Row, clock_rows, from_row, rounded, to_row
@@ -29,6 +29,9 @@ def summarise(result: ScanResult) -> Row:
             "frames": result.frames,
             "duration": result.duration,
             "events": [to_row(event, result.clock) for event in result.events],
+            "changes": [to_row(change, result.clock) for change in result.changes],
+            "set_aside": result.set_aside,
+            "unscanned": [[round(time, 3) for time in span] for span in result.unscanned],
             "counts": result.counts,
             "warnings": result.warnings,
             "left_out": [failure._asdict() for failure in result.left_out],
@@ -72,6 +75,9 @@ def from_stored(stored: Row, folder: Path) -> ScanResult:
             for row in stored.get("clock_changes", ())
         ],
         events=[from_row(Event, row) for row in stored["events"]],
+        changes=[from_row(Change, row) for row in stored.get("changes", ())],
+        set_aside=stored.get("set_aside", {}),
+        unscanned=[(start, end) for start, end in stored.get("unscanned", ())],
         clips=[Clip(**row) for row in stored["clips"]],
         zones={name: ZoneTotals(**row) for name, row in stored["zones"].items()},
         left_out=[Failure(**row) for row in stored.get("left_out", ())],

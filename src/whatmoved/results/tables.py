@@ -5,22 +5,17 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from whatmoved.records.activity import Happening, IntervalCount
+from whatmoved.records.activity import Happening, SetAside
 from whatmoved.records.moment import Moment
 from whatmoved.records.result import ScanResult
 from whatmoved.results.files import open_csv, open_text
 from whatmoved.results.layout import FINDINGS, TABLES
-from whatmoved.results.rows import columns, rounded, to_row
+from whatmoved.results.objects import ObjectTables
+from whatmoved.results.rows import Record, columns, rounded, to_row
 
 BATCH_HEADER = ("source", "folder", "started_at")
-OBJECT_COLUMNS = ("frame", "time", "id", "x1", "y1", "x2", "y2", "area", "x", "y")
 
-# Objects outnumber all else and hold only numbers, so their lines are plain format strings.
-_OBJECT_FIELDS = ("%d", "%.3f", *["%d"] * 6, "%.1f", "%.1f")
-_OBJECT_CSV = ",".join(_OBJECT_FIELDS) + "\r\n"
-_OBJECT_JSON = "{" + ", ".join(map('"{}": {}'.format, OBJECT_COLUMNS, _OBJECT_FIELDS)) + "}\n"
-
-WriteRecord = Callable[[Happening | IntervalCount], None]
+WriteRecord = Callable[[Record], None]
 
 
 @contextmanager
@@ -35,7 +30,7 @@ def open_table(folder: Path, kind: type, result: ScanResult) -> Iterator[WriteRe
         open_text(folder / f"{TABLES[kind]}.jsonl") as lines,
     ):
 
-        def write(record: Happening | IntervalCount) -> None:
+        def write(record: Record) -> None:
             row = to_row(record, clock)
             write_row(row[name] for name in header)
             lines.write(json.dumps(row) + "\n")
@@ -45,30 +40,28 @@ def open_table(folder: Path, kind: type, result: ScanResult) -> Iterator[WriteRe
 
 
 class Tables:
-    """The sink for every table but the counts. Its files close with `stack`."""
+    """The sink for every table but the counts. Its files close with `stack`.
+
+    Attributes:
+        set_aside: Writes a candidate that was never confirmed.
+    """
 
     def __init__(self, folder: Path, result: ScanResult, stack: ExitStack) -> None:
         self._writers: dict[type, WriteRecord] = {
             kind: stack.enter_context(open_table(folder, kind, result)) for kind in FINDINGS
         }
-        self._csv, self._json, self._mot = (
-            stack.enter_context(open_text(folder / name))
-            for name in ("objects.csv", "objects.jsonl", "mot.txt")
-        )
-        self._csv.write(",".join(OBJECT_COLUMNS) + "\r\n")
+        self.set_aside = stack.enter_context(open_table(folder, SetAside, result))
+        self._objects = ObjectTables(folder, stack)
 
     def add(self, moment: Moment, happenings: Sequence[Happening]) -> None:
-        for found in moment.objects:
-            x1, y1, x2, y2 = found.box
-            row = (moment.index, moment.time, found.id, *found.box, found.area, *found.centroid)
-            self._csv.write(_OBJECT_CSV % row)
-            self._json.write(_OBJECT_JSON % row)
-            # MOTChallenge counts frames and pixels from 1.
-            box = f"{x1 + 1},{y1 + 1},{x2 - x1},{y2 - y1}"
-            self._mot.write(f"{moment.index + 1},{found.id},{box},1,-1,-1,-1\n")
-        self.finish(happenings)
+        self._objects.add(moment)
+        self._write(happenings)
 
     def finish(self, happenings: Sequence[Happening]) -> None:
+        self._objects.finish()
+        self._write(happenings)
+
+    def _write(self, happenings: Sequence[Happening]) -> None:
         for happening in happenings:
             if write := self._writers.get(type(happening)):
                 write(happening)
@@ -98,6 +91,8 @@ def _batch_row(result: ScanResult) -> dict[str, object]:
             "events": len(result.events),
             "active_time": result.active_time,
             "tracks": result.track_count,
+            "changes": len(result.changes),
+            "set_aside": sum(result.set_aside.values()),
             **{
                 f"{line} {direction}": count
                 for line, counts in result.counts.items()

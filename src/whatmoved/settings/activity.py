@@ -29,7 +29,7 @@ class ActivitySettings(Section):
             distances and speeds in metres for a slanted view.
     """
 
-    min_event: Seconds = 0.3
+    min_event: Seconds = 0.0
     merge_gap: Seconds = 1.5
     lines: Lines = ()
     zones: Zones = ()

@@ -1,12 +1,13 @@
 """The tracker's rows as `MovingObject`s, whose outlines are traced on demand."""
 
+from dataclasses import fields
 from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from whatmoved.records.moment import Box, MovingObject
+from whatmoved.records.moment import DOUBTS, Box, MovingObject
 from whatmoved.regions.components import (
     LABEL,
     ROW,
@@ -20,11 +21,11 @@ def make_objects(sightings: Any, runs: Table, scale: tuple[float, float]) -> lis
     """Objects from the tracker's sightings. `scale` is source pixels to one of the mask's."""
     source = runs.copy(), scale
     objects: list[MovingObject] = []
-    for identity, x1, y1, x2, y2, area, label, x, y in sightings.tolist():
+    for identity, x1, y1, x2, y2, area, label, doubt, moving, x, y in sightings.tolist():
         found = _new(_TracedOnDemand)
         found.id, found.area, found._label = identity, area, label
         found.box = found._box = x1, y1, x2, y2
-        found.centroid = x, y
+        found.centroid, found.doubt, found.moving = (x, y), DOUBTS[doubt], moving
         found._source = source
         objects.append(found)
     return objects
@@ -45,7 +46,7 @@ class _TracedOnDemand(MovingObject):
         return self.contour
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return MovingObject, (self.id, self.box, self.area, self.centroid, self.contour)
+        return MovingObject, tuple(getattr(self, field.name) for field in fields(MovingObject))
 
 
 _TracedOnDemand.__qualname__ = MovingObject.__qualname__

@@ -5,37 +5,37 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from whatmoved.parameters import Parameters
 from whatmoved.simd.compiler import inlined
-from whatmoved.tracking.appearance import Pixels
+from whatmoved.simd.memory import Bytes
 from whatmoved.tracking.targets import length
 
 COLUMNS = 64
 Profile = NDArray[np.float64]
 """2 × COLUMNS of scratch: how much of each column is filled, and how far down it begins."""
 
-_PATIENCE = 0.25
-"""Seconds for which a seam must show."""
-
 
 @inlined
-def lasting_seam(target: Any, blob: Any, mask: Pixels, profile: Profile, elapsed: float) -> float:
+def lasting_neck(
+    target: Any, blob: Any, mask: Bytes, profile: Profile, elapsed: float, p: Parameters
+) -> float:
     """The x at which to cut the target's blob in two, or 0.
 
-    The seam must travel with the target: one that stays put is a pole in front of it.
+    The neck must travel with the target: one that stays put is a pole in front of it.
     """
-    x = _find_seam(blob, mask, profile)
+    x = _find_neck(blob, mask, profile, p)
     if not x:
-        target.seam = max(target.seam - elapsed / 2, 0.0)
+        target.neck = max(target.neck - elapsed / 2, 0.0)
         return 0.0
-    if not target.seam:
-        target.seam_x, target.seam_y = x, target.y
-    target.seam += elapsed
-    travel = length(x - target.seam_x, target.y - target.seam_y)
-    return x * ((target.seam > _PATIENCE) & (travel > 0.25 * min(target.width, target.height)))  # type: ignore[no-any-return]
+    if not target.neck:
+        target.neck_x, target.neck_y = x, target.y
+    target.neck += elapsed
+    travel = length(x - target.neck_x, target.y - target.neck_y)
+    return x * ((target.neck > p.neck_seconds) & (travel > 0.25 * min(target.width, target.height)))  # type: ignore[no-any-return]
 
 
 @inlined
-def _find_seam(blob: Any, mask: Pixels, profile: Profile) -> float:
+def _find_neck(blob: Any, mask: Bytes, profile: Profile, p: Parameters) -> float:
     """Where a valley parts two tall lobes that each have a head, or 0."""
     width, height = blob.x2 - blob.x1, blob.y2 - blob.y1
     cut_off = (blob.x1 <= 0) | (blob.x2 >= mask.shape[1])
@@ -49,7 +49,7 @@ def _find_seam(blob: Any, mask: Pixels, profile: Profile) -> float:
             solid = mask[int(blob.y1 + (row + 0.5) * height / rows), x] != 0
             filled, top = filled + solid, row if solid else top
         profile[0, column], profile[1, column] = filled / rows, top / rows
-    best, seam = 0.8, 0.0
+    best, neck = float(p.neck), 0.0
     for column in range(columns // 4, columns - columns // 4):
         left, left_top = _lobe(profile, 0, column)
         right, right_top = _lobe(profile, column + 1, columns)
@@ -59,8 +59,8 @@ def _find_seam(blob: Any, mask: Pixels, profile: Profile) -> float:
         )
         notched = profile[1, column] > max(left_top, right_top) + 0.1
         if upright & notched & (profile[0, column] < best * min(left, right)):
-            best, seam = profile[0, column] / min(left, right), blob.x1 + column * step
-    return seam
+            best, neck = profile[0, column] / min(left, right), blob.x1 + column * step
+    return neck
 
 
 @inlined

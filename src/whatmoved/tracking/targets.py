@@ -1,4 +1,4 @@
-"""One followed object: where it is, where it is going, and how sure we are of it."""
+"""One followed object, a target: an alpha-beta filter of its centre and size, and its evidence."""
 
 import math
 from typing import Any
@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from whatmoved.geometry import Bounds
+from whatmoved.parameters import Parameters
 from whatmoved.regions.components import Part
 from whatmoved.simd.compiler import inlined
-from whatmoved.tracking.appearance import GRID, Pixels, learn_look
+from whatmoved.tracking.appearance import GRID
 
 TARGET = np.dtype(
     [
@@ -16,34 +17,32 @@ TARGET = np.dtype(
         for names in (
             "x y vx vy",  # The centre of its box, and its velocity.
             "expected_x expected_y",  # Where its velocity alone put it in this frame.
-            "first_x first_y",
-            "width height usual_area",  # Its size of late.
-            "born seen studied",  # When it was first seen, last seen, and last looked at closely.
-            "credit",  # Seconds of evidence that it is an object, and no piece of another.
-            "seam seam_x seam_y",  # How long it has looked like two figures, and where at first.
-            "sliver",  # How long it has been a mere sliver at the picture's edge.
+            "width height usual_area growth",  # Its size of late, and the log of its change a second.
+            "born seen",  # When it was first and last seen.
+            "studied",  # When its appearance was last learned.
+            "confidence",  # Seconds of evidence that it is no piece of another.
+            "neck neck_x neck_y",  # How long it has looked like two objects, and where at first.
             "x1 y1 x2 y2 area sum_x sum_y",  # Its box in this frame, and its pixels there.
+            "stay_cost",  # Of remaining inside its host.
+            "restlessness",  # That of the place where it appeared.
+            "stirred",  # Seconds of distinct movement in place.
+            "moved_at travelled_at",  # When it last stirred or travelled, and last travelled.
         )
         for name in names.split()
     ]
     + [
+        ("origin", "<f8", 4),  # Its box when it appeared or last travelled a step.
         ("id", "<i8"),  # 0 until it is first reported.
-        ("home", "<i8"),  # The blob that it is in, or one of the two marks below.
+        ("sightings", "<i8"),
+        ("doubt", "<i8"),  # Why it is not confirmed, as an index of `DOUBTS`; 0 if it is.
+        ("blob", "<i8"),  # The blob that it is in, or one of the two marks below.
+        ("host", "<i8"),  # The blob that fills most of its predicted box, or `HIDDEN`.
         ("next", "<i8"),  # The next target in the same blob, or -1.
-        ("travelled", "<i8"),  # It has left the place where it appeared.
-        ("look", "<f4", (GRID, GRID, 4)),
+        ("appearance", "<f4", (GRID, GRID, 4)),
     ]
 )
 HIDDEN, GONE = -1, -2
-
-STUDY_INTERVAL = 0.075
-"""Seconds between close looks at a target, which keeps their cost down at high frame rates."""
-
-MIN_CREDIT, _MAX_CREDIT = 0.3, 8.0
-_VELOCITY_MEMORY, _LOOK_MEMORY = 0.4, 0.8  # Seconds.
-
-_PARTLY_HIDDEN = 0.75
-"""A side that suddenly shrinks below this share of its length is partly hidden."""
+CONFIRMED, BRIEF, FAINT, RESTLESS, STILL = range(5)
 
 
 @inlined
@@ -63,20 +62,21 @@ def length(x: float, y: float) -> float:
 
 
 @inlined
-def reach_of(target: Any, time: float) -> float:
-    """How far from its predicted place the target may be."""
-    unseen: float = time - target.seen
-    if target.seen == target.born:  # Its velocity is unknown.
-        return size_of(target) * min(0.5 + 12 * unseen, 3.0)
-    drift = size_of(target) * min(0.12 + unseen, 1.0)
-    return drift + 0.5 * length(target.vx, target.vy) * min(unseen, 1.0)
+def has_travelled(target: Any) -> Any:
+    return target.travelled_at > -np.inf
 
 
 @inlined
-def stands_alone(target: Any, neighbour: Any) -> Any:
+def is_parked(target: Any, time: float, p: Parameters) -> Any:
+    """Whether it travelled once, and has been at rest since."""
+    return has_travelled(target) & (time - target.moved_at > p.pause_seconds)
+
+
+@inlined
+def stands_alone(target: Any, neighbour: Any, p: Parameters) -> Any:
     """Whether the target has proved to be more than a piece of its neighbour."""
-    sizeable = target.usual_area > 0.4 * neighbour.usual_area
-    return (target.credit >= MIN_CREDIT) & ((target.travelled != 0) | sizeable)
+    sizeable = target.usual_area > p.minor_piece * neighbour.usual_area
+    return (target.confidence >= p.least_confidence) & (has_travelled(target) | sizeable)
 
 
 @inlined
@@ -87,73 +87,48 @@ def show(target: Any, box: Bounds, part: Part) -> None:
 
 @inlined
 def reshape(target: Any, part: Part, time: float) -> None:
-    """Take these pixels as the whole target, whatever it was before. Its look is learned anew."""
+    """Take these pixels as the whole target, whatever it was. Its appearance is learned anew."""
     x1, y1, x2, y2 = part.box
     show(target, part.box, part)
     target.x, target.y, target.seen = (x1 + x2) / 2, (y1 + y2) / 2, time
     target.width, target.height, target.usual_area = x2 - x1, y2 - y1, part.area
-    target.seam, target.studied = 0.0, -np.inf
+    target.neck, target.growth, target.studied = 0.0, 0.0, -np.inf
 
 
 @inlined
-def begin(target: Any, part: Part, home: int, time: float) -> None:
+def begin(target: Any, part: Part, blob: int, time: float) -> None:
     """Make a new target of these pixels."""
     reshape(target, part, time)
-    target.first_x, target.first_y, target.born = target.x, target.y, time
-    target.vx = target.vy = target.credit = target.sliver = 0.0
-    target.id, target.home, target.travelled = 0, home, 0
+    target.vx = target.vy = target.confidence = target.stirred = 0.0
+    target.born, target.moved_at, target.travelled_at = time, time, -np.inf
+    target.id, target.sightings, target.doubt, target.blob = 0, 0, BRIEF, blob
 
 
 @inlined
-def move_to(target: Any, x: float, y: float, time: float) -> None:
+def scale(target: Any, factor: float) -> None:
+    target.width *= factor
+    target.height *= factor
+    target.usual_area *= factor * factor
+
+
+@inlined
+def predict(target: Any, elapsed: float, p: Parameters) -> None:
+    """Move it on. What grows or shrinks is coming or going, and so speeds up or slows down."""
+    elapsed = min(elapsed, p.hidden_seconds)
+    factor = math.exp(target.growth * elapsed)
+    target.vx *= factor
+    target.vy *= factor
+    target.x = target.expected_x = target.x + target.vx * elapsed
+    target.y = target.expected_y = target.y + target.vy * elapsed
+    scale(target, factor)
+    target.growth /= 1 + elapsed / p.hidden_seconds
+
+
+@inlined
+def move_to(target: Any, x: float, y: float, time: float, p: Parameters) -> None:
     """Take a sighting of the target's centre."""
     if time > target.seen:
-        span = time - target.seen + min(_VELOCITY_MEMORY, target.seen - target.born)
+        span = time - target.seen + min(p.velocity_seconds, target.seen - target.born)
         target.vx += (x - target.expected_x) / span
         target.vy += (y - target.expected_y) / span
     target.x, target.y, target.seen = x, y, time
-    target.travelled |= length(x - target.first_x, y - target.first_y) > 0.7 * size_of(target)
-
-
-@inlined
-def see_alone(target: Any, part: Part, columns: int, rows: int, time: float) -> bool:
-    """Take a sighting of the target by itself. Returns whether all of it shows."""
-    x1, y1, x2, y2 = box = part.box
-    if part.area < 0.8 * target.usual_area and target.credit > 0.5:
-        x1, x2 = _complete(x1, x2, target.x, target.width, columns)
-        y1, y2 = _complete(y1, y2, target.y, target.height, rows)
-    complete = x2 - x1 + y2 - y1 == box[2] - box[0] + box[3] - box[1]
-    elapsed = time - target.seen
-    # Size is forgotten with time and with travel, which brings perspective and ends occlusion.
-    pace = length(target.vx, target.vy) / size_of(target)
-    memory = 1 / (1 + 2 * pace) if complete else 1 / (0.25 + 0.5 * pace)
-    rate = elapsed / (elapsed + min(memory, (target.seen - target.born) / 2) + 1e-9)
-    target.width += rate * (box[2] - box[0] - target.width)
-    target.height += rate * (box[3] - box[1] - target.height)
-    target.usual_area += rate * (part.area - target.usual_area)
-    target.credit = min(target.credit + elapsed, _MAX_CREDIT)
-    move_to(target, (x1 + x2) / 2, (y1 + y2) / 2, time)
-    show(target, (x1, y1, x2, y2), part)
-    return complete
-
-
-@inlined
-def _complete(
-    low: float, high: float, centre: float, usual: float, limit: int
-) -> tuple[float, float]:
-    """A visible span, or if it is cut short, the usual one that holds it nearest the centre."""
-    if (high - low >= _PARTLY_HIDDEN * usual) | (low <= 0) | (high >= limit):
-        return low, high
-    start = min(max(centre - usual / 2, high - usual), low)
-    return max(start, 0.0), min(start + usual, float(limit))
-
-
-@inlined
-def study(target: Any, mask: Pixels, planes: Pixels, time: float) -> None:
-    """Learn the target's look from the box that it shows in."""
-    rate = 1.0
-    if target.studied > -np.inf:
-        elapsed = min(time - target.studied, 0.3)
-        rate = elapsed / (elapsed + min(_LOOK_MEMORY, (time - target.born) / 2))
-    learn_look(target.look, mask, planes, (target.x1, target.y1, target.x2, target.y2), rate)
-    target.studied = time

@@ -17,42 +17,18 @@ from whatmoved.background.auto.maps import (
     TOP,
     WAS_SOLID,
 )
+from whatmoved.parameters import Parameters
 from whatmoved.regions.components import LABEL, ROW, START, STOP, Table
 from whatmoved.simd.compiler import inlined, kernel
 from whatmoved.simd.memory import Bytes
 
-# An object has this much core, and this share of the votes along an outline this sharp.
-MASS, VOTE, SHARPNESS = 200.0, 0.35, 0.14
-LIKELY_VOTE = 0.45
-CERTAIN_VOTE, CERTAIN_SHARPNESS = 0.85, 0.25
-CLUMP_AREA, CLUMP_CLUTTER = 800.0, 1.0
-"""A blob this small, over this much clutter, may be leaves, and is never guarded firmly."""
+_SPECK_ROOM = TOP
 
-# A large blob with a soft outline may be sunlight, so its further pixels each owe some core.
-SOFT_AREA, SOFT, SOFT_COST = 1000.0, 0.35, 12.0
-
-SAME_TEXTURE = 0.6
-"""Where frame and scene have gradients that correlate this well, only the light has changed."""
-
-# A grey object passes for shadow and has little core, but is large within a crisp outline.
-CRISP_EDGE, CRISP_AREA = 0.3, 60.0
-
-# A speck is too small for a core, but stands out sharply, alone in a calm place.
-SPECK_AREA, SPECK_CONTRAST, SPECK_CLUTTER = 40.0, 30.0, 0.5
-_SPECK_FLOOR, _SPECK_ROOM = 56, TOP
-
-# More is asked of every blob while small ones keep appearing, as in snow.
-FLAKE_MASS, FLAKE_AREA, MOST_FLURRY = 120.0, 150.0, 10.0
-OVERLAP = 0.2
-"""A blob is new if less than this share of it was in one a frame ago."""
-
-# A ghost must last until it can be absorbed whole, even while its object still touches it.
-HAUNTED, CRISP = 0.2, 0.5
 
 _MASS, _OLD, _KNOWN, _BOLD, _DARKER, _CLUTTER, _EDGES, _OLD_EDGES, _SHARED = range(9)
 MEASURES = 9
-VERDICTS = 5
-"""Kept, a speck, guarded, guarded firmly, and not an object a frame ago."""
+VERDICTS = 4
+"""Kept, a speck, kept from learning, and firmly so."""
 
 
 @kernel
@@ -62,43 +38,42 @@ def judge(
     maps: Bytes,
     votes: Sums,
     strictness: float,
-    flurry: float,
     sums: Sums,
     verdicts: NDArray[np.bool_],
-) -> int:
-    """Write the `VERDICTS` on the blobs of `SOLID`, and count the flakes. `sums` starts as 0."""
-    _measure(runs, maps, sums)
-    flakes, doubt = 0, strictness * min(max(flurry, 1), 1 + MOST_FLURRY)
+    p: Parameters,
+) -> None:
+    """Write the `VERDICTS` on the blobs of `SOLID`. `sums` starts as 0."""
+    _measure(runs, maps, sums, p)
     for index in range(len(blobs)):
         area, mass = blobs[index].area, sums[_MASS, index]
         seen, known, outline = votes[0, index], votes[1, index], votes[2, index]
         vote, sharpness = (seen + 1) / (seen + known + 2), seen / (outline + 1)
-        is_new, was_object = sums[_OLD, index] < OVERLAP * 255 * area, sums[_KNOWN, index] > 0
-        flakes += is_new & (mass > FLAKE_MASS) & (area < FLAKE_AREA)
+        is_new, was_object = sums[_OLD, index] < 1, sums[_KNOWN, index] > 0
 
-        grey = (sums[_DARKER, index] > 0) & (area * (sharpness - CRISP_EDGE) > CRISP_AREA * doubt)
-        owed = max(area - SOFT_AREA, 0) * SOFT_COST * max(1 - sharpness / SOFT, 0)
+        grey = (sums[_DARKER, index] > 0) & (
+            area * (sharpness - p.crisp_edge) > p.crisp_area * strictness
+        )
+        owed = max(area - p.soft_area, 0) * p.soft_cost * max(1 - sharpness / p.soft_sharpness, 0)
         shared = sums[_SHARED, index] * abs(sums[_SHARED, index])
-        lit = shared > SAME_TEXTURE**2 * (sums[_EDGES, index] + area) * (
+        lit = shared > p.same_texture**2 * (sums[_EDGES, index] + area) * (
             sums[_OLD_EDGES, index] + area
         )
-        strong = (grey | (mass > MASS * doubt + owed)) & (not lit)
-        outlined = (vote > VOTE) & (sharpness > SHARPNESS * min(strictness, 1))
-        clear = outlined & (vote > LIKELY_VOTE)
-        haunted = (known > HAUNTED * outline) & (seen + known > CRISP * outline)
-        certain = strong & (vote > CERTAIN_VOTE) & (sharpness > CERTAIN_SHARPNESS)
-        certain &= (area > CLUMP_AREA) | (sums[_CLUTTER, index] < CLUMP_CLUTTER * area)
-        speck = (area < SPECK_AREA) & (sums[_BOLD, index] > SPECK_CONTRAST * doubt)
-        speck = speck & (clear | was_object) & (not is_new) and _is_alone(blobs[index], maps)
+        strong = (grey | (mass > p.core_mass * strictness + owed)) & (not lit)
+        outlined = (vote > p.outline_vote) & (sharpness > p.outline_sharpness * min(strictness, 1))
+        clear = outlined & (vote > p.likely_vote)
+        haunted = (known > p.ghost_edge_share * outline) & (seen + known > p.crisp_share * outline)
+        certain = strong & (vote > p.certain_vote) & (sharpness > p.certain_sharpness)
+        certain &= (area > p.clump_area) | (sums[_CLUTTER, index] < area)
+        speck = (area < p.speck_area) & (sums[_BOLD, index] > p.speck_contrast * strictness)
+        speck = speck & (clear | was_object) & (not is_new) and _is_alone(blobs[index], maps, p)
         kept, guarded = speck | (strong & outlined), speck | (strong & (clear | haunted))
-        fresh = (kept | guarded) & (not was_object)
-        for row, verdict in enumerate((kept, speck, guarded, certain, fresh)):
+        for row, verdict in enumerate((kept, speck, guarded, certain)):
             verdicts[row, index] = verdict
-    return flakes
 
 
 @inlined
-def _measure(runs: Table, maps: Bytes, sums: Sums) -> None:
+def _measure(runs: Table, maps: Bytes, sums: Sums, p: Parameters) -> None:
+    floor = int(p.speck_floor)
     for run in range(len(runs)):
         y, blob = np.uint64(runs[run, ROW]), runs[run, LABEL]
         mass = old = known = bold = darker = clutter = edges = old_edges = shared = 0
@@ -107,7 +82,7 @@ def _measure(runs: Table, maps: Bytes, sums: Sums) -> None:
             old += maps[WAS_SOLID, y, x]
             clutter += maps[CLUTTER, y, x]
             known += maps[OBJECT, y, x]
-            bold += max(maps[CONTRAST, y, x] - _SPECK_FLOOR, 0)
+            bold += max(maps[CONTRAST, y, x] - floor, 0)
             darker = darker + maps[BACKGROUND, y, x] - maps[FRAME, y, x]
             step, old_step = _slope(maps[FRAME], y, x), _slope(maps[BACKGROUND], y, x)
             edges, old_edges = edges + step * step, old_edges + old_step * old_step
@@ -125,10 +100,10 @@ def _slope(luma: Bytes, y: Any, x: Any) -> Any:
 
 
 @inlined
-def _is_alone(blob: Any, maps: Bytes) -> Any:
+def _is_alone(blob: Any, maps: Bytes, p: Parameters) -> Any:
     solid = clutter = count = 0
     for y in range(int(blob.y1) - _SPECK_ROOM, int(blob.y2) + _SPECK_ROOM):
         for x in range(int(blob.x1) - _SPECK_ROOM, min(int(blob.x2) + _SPECK_ROOM, maps.shape[2])):
             solid, clutter = solid + maps[SOLID, y, x], clutter + maps[CLUTTER, y, x]
             count += 1
-    return (solid == 255 * blob.area) & (clutter < SPECK_CLUTTER * count)
+    return (solid == 255 * blob.area) & (clutter < p.speck_clutter * count)

@@ -8,7 +8,7 @@ from whatmoved.background.auto.blob_filter_kernel import MEASURES, VERDICTS, jud
 from whatmoved.background.auto.blobs_kernel import Sums, paint, probe_outlines, sum_over
 from whatmoved.background.auto.model import BackgroundModel
 from whatmoved.background.auto.shadow_rescue import rescue_from_shadow
-from whatmoved.records.moment import Box
+from whatmoved.parameters import DEFAULTS as p
 from whatmoved.regions.components import BlobFinder
 
 
@@ -24,10 +24,10 @@ class Blobs:
         self._runs, self._blobs = self._finder.find(self._maps[which], of_zeros=of_zeros)
         return np.asarray(self._blobs["area"])
 
-    def box(self, blob: int) -> Box:
-        """A blob's box in the picture, without the maps' margin."""
-        x1, y1, x2, y2 = map(int, self._blobs[blob].tolist()[:4])
-        return x1 - m.LEFT, y1 - m.TOP, x2 - m.LEFT, y2 - m.TOP
+    def perimeters(self) -> Sums:
+        """Those of the blobs' boxes."""
+        blobs = self._blobs
+        return np.asarray(2 * (blobs["x2"] - blobs["x1"] + blobs["y2"] - blobs["y1"]))
 
     def total(self, which: int) -> Sums:
         """The sum of each blob's pixels in a map."""
@@ -38,15 +38,16 @@ class Blobs:
     def votes(self) -> Sums:
         """Outline found in the frame alone, outline found in the scene alone, and all outline."""
         votes = np.zeros((3, len(self._blobs)))
-        probe_outlines(self._runs, self._maps, self._maps.ravel(), self._width, votes)
+        probe_outlines(self._runs, self._maps, self._maps.ravel(), self._width, votes, p.packed)
         return votes
 
-    def verdicts(self, strictness: float, flurry: float) -> tuple[NDArray[np.bool_], int]:
-        """What `judge` makes of them, and how many are flakes."""
+    def verdicts(self, strictness: float) -> NDArray[np.bool_]:
+        """What `judge` makes of them."""
         count = len(self._blobs)
         sums, verdicts = np.zeros((MEASURES, count)), np.empty((VERDICTS, count), np.bool_)
         found = self._runs, self._blobs, self._maps, self.votes()
-        return verdicts, judge(*found, strictness, flurry, sums, verdicts)
+        judge(*found, strictness, sums, verdicts, p.packed)
+        return verdicts
 
     def paint(self, which: int, chosen: NDArray[np.bool_], value: int = 255, grow: int = 0) -> None:
         paint(self._runs, chosen, value, grow, self._maps[which])
@@ -55,7 +56,9 @@ class Blobs:
         """Add grey objects to the candidates, and say whether there were any."""
         rims = np.zeros((2, len(self.find(m.DIM))))
         maps = self._maps
-        return rescue_from_shadow(self._runs, self._blobs, maps, maps.ravel(), self._width, rims)
+        return rescue_from_shadow(
+            self._runs, self._blobs, maps, maps.ravel(), self._width, rims, p.packed
+        )
 
     def fill_holes(self, which: int, least_contrast: float = 0) -> None:
         """Fill a map's holes, but not those that show the scene with less than this contrast."""

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whatmoved.background.auto.maps import BACKGROUND, CONTRAST, FRAME, LEFT, SOLID, TOP, layout
+from whatmoved.parameters import Parameters
 from whatmoved.regions.components import LABEL, ROW, START, STOP, Table
 from whatmoved.simd.compiler import inlined, kernel
 from whatmoved.simd.memory import Bytes
@@ -12,8 +13,6 @@ Sums = NDArray[np.float64]
 
 _REACH, _DEPTH = 2, 4
 """How far outside and inside an outline it is probed."""
-FAINT = 20.0
-"""A step across the outline that is this small casts half a vote."""
 
 
 @kernel
@@ -36,7 +35,9 @@ def paint(runs: Table, chosen: NDArray[np.bool_], value: int, grow: int, picture
 
 
 @kernel
-def probe_outlines(runs: Table, maps: Bytes, flat: Bytes, width: int, votes: Sums) -> None:
+def probe_outlines(
+    runs: Table, maps: Bytes, flat: Bytes, width: int, votes: Sums, p: Parameters
+) -> None:
     """Vote along the blobs' share of the outline of `SOLID`: for, against, and the places asked."""
     stride, size, _ = layout(maps)
     solid, reach = SOLID * size, _REACH
@@ -45,19 +46,26 @@ def probe_outlines(runs: Table, maps: Bytes, flat: Bytes, width: int, votes: Sum
         row = y * stride
         if y & 1:
             if x1 - reach >= LEFT and not flat[solid + row + x1 - 1]:
-                _probe(flat, size, row + x1, -1, stride, votes, blob)
+                _probe(flat, size, row + x1, -1, stride, votes, blob, p)
             if x2 + reach <= LEFT + width and not flat[solid + row + x2]:
-                _probe(flat, size, row + x2 - 1, 1, stride, votes, blob)
+                _probe(flat, size, row + x2 - 1, 1, stride, votes, blob, p)
         for side in (-1, 1):
             if TOP <= y + side * reach < maps.shape[1] - TOP:
                 for at in range(row + (x1 | 1), row + x2, 2):
                     if not flat[np.uint64(solid + at + side * stride)]:
-                        _probe(flat, size, at, side * stride, 1, votes, blob)
+                        _probe(flat, size, at, side * stride, 1, votes, blob, p)
 
 
 @kernel
 def _probe(
-    flat: Bytes, size: int, at: int, outwards: int, along: int, votes: Sums, blob: int
+    flat: Bytes,
+    size: int,
+    at: int,
+    outwards: int,
+    along: int,
+    votes: Sums,
+    blob: int,
+    p: Parameters,
 ) -> None:
     """Compare the step across the outline in the frame with the step in the scene."""
     outside = at + outwards * _REACH
@@ -76,7 +84,7 @@ def _probe(
         _gap(flat, scene + inside, scene + outside, along, size),
         _gap(flat, scene + inside, frame + outside, along, size),
     )
-    vote = (seen - known) / (seen + known + FAINT)
+    vote = (seen - known) / (seen + known + p.half_vote_step)
     votes[0 if vote > 0 else 1, blob] += 2 * abs(vote)
     votes[2, blob] += 2
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from whatmoved.background.auto.maps import FRAME
+from whatmoved.parameters import Parameters
 from whatmoved.simd.compiler import inlined
 from whatmoved.simd.lanes import Lanes, clip, maximum, minimum, plane, stack
 from whatmoved.simd.memory import WIDTH, Bytes, Floats, load
@@ -16,19 +17,7 @@ COLOUR_VARIANCE, GRADIENT_VARIANCE, CLUTTER_LEVEL, ANCHOR, REST, COVER = range(6
 TRAITS = 6
 """What a pixel keeps beside its components. They share the first two; luma's is their own."""
 
-BLACK = 8.0
-"""Added to luma before a ratio is taken, so that noise in the dark is not a change of light."""
 
-# The least variances. Each grows with what makes a camera or a codec err there.
-LUMA_NOISE, LUMA_NOISE_GROWTH = 2.5, 0.02
-COLOUR_NOISE, SATURATION_NOISE = 4.0, 0.01
-GRADIENT_NOISE, EDGE_NOISE = 10.0, 0.1
-
-CLIPPING, CLIPPING_NOISE = 205.0, 1.0
-"""Above this luma a channel may be clipped, which bends the colour."""
-
-GAIN_SLACK = 0.3
-DIMMEST, BRIGHTEST = 0.4, 1.5
 _TINY = 1e-3  # Keeps means from decaying into denormal numbers, which are slow.
 
 
@@ -54,10 +43,10 @@ def features(maps: Bytes, at: int, stride: int, size: int) -> Lanes:
 
 
 @inlined
-def light_range(gain: float) -> tuple[float, float]:
+def light_range(gain: float, p: Parameters) -> tuple[float, float]:
     """A pixel may or may not share in its neighbourhood's change of light."""
     one: Any = np.float32(1)
-    slack = abs(gain - one) * np.float32(GAIN_SLACK)
+    slack = abs(gain - one) * np.float32(p.gain_slack)
     return min(gain, one) - slack, max(gain, one) + slack
 
 
@@ -68,24 +57,25 @@ def misfit(
     variance: Lanes,
     shared: tuple[Lanes, Lanes],
     light: tuple[float, float],
+    p: Parameters,
 ) -> Misfit:
-    luma, expected = plane(value, 0) + BLACK, plane(mean, 0) + BLACK
+    luma, expected = plane(value, 0) + p.luma_offset, plane(mean, 0) + p.luma_offset
     ratio = luma / expected
     unexplained = luma - expected * clip(ratio, light[0], light[1])
     # Light scales chroma and gradients as it scales luma, so the nearer of the two forms counts.
-    plain, scaled = value - mean, value - mean * clip(ratio, DIMMEST, BRIGHTEST)
+    plain, scaled = value - mean, value - mean * clip(ratio, p.least_gain, p.most_gain)
     plain, scaled, energy = plain * plain, scaled * scaled, mean * mean
-    edge = (plane(energy, 3) + plane(energy, 4)) * EDGE_NOISE
-    noise = LUMA_NOISE + LUMA_NOISE_GROWTH * plane(mean, 0)
-    colour_noise = COLOUR_NOISE + CLIPPING_NOISE * maximum(plane(value, 0) - CLIPPING, 0)
+    edge = (plane(energy, 3) + plane(energy, 4)) * p.edge_noise
+    noise = p.luma_noise + p.luma_noise_growth * plane(mean, 0)
+    colour_noise = p.colour_noise + maximum(plane(value, 0) - p.clipping_luma, 0)
     return Misfit(
         ratio,
         unexplained * unexplained,
         minimum(plane(plain, 1) + plane(plain, 2), plane(scaled, 1) + plane(scaled, 2)),
         minimum(plane(plain, 3) + plane(plain, 4), plane(scaled, 3) + plane(scaled, 4)),
         variance + noise * noise + edge,
-        shared[0] + colour_noise + SATURATION_NOISE * (plane(energy, 1) + plane(energy, 2)),
-        shared[1] + GRADIENT_NOISE + edge,
+        shared[0] + colour_noise + p.saturation_noise * (plane(energy, 1) + plane(energy, 2)),
+        shared[1] + p.gradient_noise + edge,
     )
 
 

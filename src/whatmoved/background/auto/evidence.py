@@ -34,6 +34,7 @@ from whatmoved.background.auto.maps import (
     place,
 )
 from whatmoved.background.mixture import load_shape
+from whatmoved.parameters import Parameters
 from whatmoved.simd.compiler import inlined, kernel
 from whatmoved.simd.lanes import (
     Lanes,
@@ -49,29 +50,6 @@ from whatmoved.simd.lanes import (
 )
 from whatmoved.simd.memory import WIDTH, Bytes, Floats, load, store
 
-BACKGROUND_SHARE = 0.15
-"""A component is background if it has this share of the heaviest one's weight."""
-UNCHANGED, QUIET = 3.0, 6.0
-"""A group that is all this near the scene skips the mixture, and gets this much evidence."""
-CLOSE_ENOUGH = 1.5
-"""A squared distance that no later component needs to beat."""
-MOST_EVIDENCE = 96.0
-"""Keeps one wild pixel from outvoting its neighbours."""
-
-# A change of luma alone may be light. Its cost is capped, unless it is too dark or too bright.
-DARKEST_SHADOW, DARK_COST, GLARE_COST = 0.45, 1000.0, 200.0
-
-DIM_CONTRAST, DIM_DISTANCE = 14.0, 11.0
-
-HYSTERESIS = 4.0
-CLUTTER_COST = 1.5
-CORE_HEIGHT, CORE_CLUTTER = 0.43, 0.5
-"""The core begins above the threshold by these multiples of it and of the clutter."""
-
-# A pixel rests while its luma stays this near; further at an edge.
-STIR, STIR_EDGE = 10.0, 0.3
-REST_SECONDS, LONG_REST_SECONDS, FIDGET_SECONDS = 0.2, 2.0, 30.0
-
 
 @kernel
 def compare(
@@ -84,6 +62,7 @@ def compare(
     traits: Floats,
     gains: Floats,
     caps: tuple[float, float],
+    p: Parameters,
 ) -> None:
     """Write `EVIDENCE`, `CONTRAST` and `DIM` for rows `first` to `last`.
 
@@ -94,38 +73,40 @@ def compare(
         for column in range(columns):
             group, at = row * columns + column, place(row, column, stride)
             change = _plain_change(maps, at, size)
-            if all_of(change < UNCHANGED):
-                store(maps, EVIDENCE * size + at, change * 8 + QUIET)
+            if all_of(change < p.unchanged_distance):
+                store(maps, EVIDENCE * size + at, change * 8 + p.quiet_evidence)
                 store(maps, CONTRAST * size + at, change * 8)
                 store(maps, DIM * size + at, 0)
                 continue
             value = features(maps, at, stride, size)
-            light = light_range(gains[row >> 3, column])
+            light = light_range(gains[row >> 3, column], p)
             shared = shared_variances(traits, group)
             nearest = contrast = spread(1e9)
-            least_weight = load(weights, group * WIDTH) * BACKGROUND_SHARE
+            least_weight = load(weights, group * WIDTH) * p.background_share
             for rank in range(int(np.int64(counts[group]))):
                 slot = rank * len(counts) + group
                 is_background = load(weights, slot * WIDTH) >= least_weight
                 if not any_of(is_background):
                     break
                 variance, mean = load_shape(shapes, slot, FEATURES)
-                off = misfit(value, mean, variance, shared, light)
+                off = misfit(value, mean, variance, shared, light, p)
                 luma, colour = off.luma / off.luma_variance, off.colour / off.colour_variance
-                too_dark, brighter = maximum(DARKEST_SHADOW - off.ratio, 0), off.ratio - 1
+                too_dark, brighter = maximum(p.darkest_shadow - off.ratio, 0), off.ratio - 1
                 as_light = where(
                     off.ratio < 1,
-                    caps[0] + too_dark * too_dark * DARK_COST,
-                    caps[1] + brighter * brighter * GLARE_COST,
+                    caps[0] + too_dark * too_dark * p.dark_cost,
+                    caps[1] + brighter * brighter * p.glare_cost,
                 )
                 distance = minimum(luma, as_light) + colour + off.gradient / off.gradient_variance
                 nearest = where(is_background, minimum(nearest, distance), nearest)
                 contrast = where(is_background, minimum(contrast, luma + colour), contrast)
-                if all_of(nearest < CLOSE_ENOUGH):
+                if all_of(nearest < p.close_enough):
                     break
-            store(maps, EVIDENCE * size + at, minimum(rough_log2(nearest + 1) * 16, MOST_EVIDENCE))
+            store(
+                maps, EVIDENCE * size + at, minimum(rough_log2(nearest + 1) * 16, p.most_evidence)
+            )
             store(maps, CONTRAST * size + at, minimum(rough_log2(contrast + 1) * 16, 255))
-            dim = (contrast > DIM_CONTRAST) & (nearest < DIM_DISTANCE)
+            dim = (contrast > p.dim_contrast) & (nearest < p.dim_distance)
             store(maps, DIM * size + at, where(dim, 255, 0))
 
 
@@ -141,7 +122,13 @@ def _plain_change(maps: Bytes, at: int, size: int) -> Lanes:
 
 @kernel
 def choose(
-    maps: Bytes, traits: Floats, width: int, threshold: float, elapsed: float, hold: float
+    maps: Bytes,
+    traits: Floats,
+    width: int,
+    threshold: float,
+    elapsed: float,
+    hold: float,
+    p: Parameters,
 ) -> None:
     """Write `CANDIDATE`, `CORE` and `STILL`."""
     stride, size, columns = layout(maps)
@@ -149,19 +136,19 @@ def choose(
         for column in range(columns):
             at = place(row, column, stride)
             margin = load(maps, POOLED * size + at) - threshold
-            if not any_of(margin > -HYSTERESIS):
+            if not any_of(margin > -p.hysteresis):
                 for which in CANDIDATE, CORE, STILL:
                     store(maps, which * size + at, 0)
                 continue
             clutter = load(maps, CLUTTER * size + at)
-            margin -= clutter * CLUTTER_COST
-            margin += where(load(maps, OBJECT * size + at) > 0, HYSTERESIS, 0)
+            margin -= clutter * p.clutter_cost
+            margin += where(load(maps, OBJECT * size + at) > 0, p.hysteresis, 0)
             chosen, was_chosen = margin > 0, load(maps, CANDIDATE * size + at) > 0
             store(maps, CANDIDATE * size + at, where(chosen, 255, 0))
             store(
                 maps,
                 CORE * size + at,
-                maximum(margin - CORE_HEIGHT * threshold - clutter * CORE_CLUTTER, 0),
+                maximum(margin - p.core_height * threshold - clutter * p.core_clutter, 0),
             )
             level = spread(0)
             if any_of(chosen):
@@ -169,19 +156,25 @@ def choose(
                 value = features(maps, at, stride, size)
                 luma, anchor = plane(value, 0), load(traits, trait(traits, ANCHOR, group))
                 edge = absolute(plane(value, 3)) + absolute(plane(value, 4))
-                rests = chosen & was_chosen & (absolute(luma - anchor) < STIR + STIR_EDGE * edge)
+                rests = (
+                    chosen
+                    & was_chosen
+                    & (absolute(luma - anchor) < p.rest_tolerance + p.edge_slack * edge)
+                )
                 anchor = where(rests, anchor + (luma - anchor) * min(elapsed, 1), luma)
                 rest = where(rests, load(traits, trait(traits, REST, group)) + elapsed, 0)
                 store(traits, trait(traits, ANCHOR, group), anchor)
                 store(traits, trait(traits, REST, group), rest)
                 level = where(
-                    rest > LONG_REST_SECONDS, LONG_RESTING, where(rest > REST_SECONDS, RESTING, 0)
+                    rest > p.long_rest_seconds,
+                    LONG_RESTING,
+                    where(rest > p.rest_seconds, RESTING, 0),
                 )
                 # What only fidgets where it stands has stopped too.
                 cover = load(traits, trait(traits, COVER, group)) + elapsed
                 cover = where(chosen & was_chosen, cover, 0)
                 store(traits, trait(traits, COVER, group), cover)
-                level = where((rest > hold) | (cover > hold + FIDGET_SECONDS), EXPIRED, level)
+                level = where((rest > hold) | (cover > hold + p.fidget_seconds), EXPIRED, level)
             store(maps, STILL * size + at, level)
         for x in range(LEFT + width, stride):
             for which in CANDIDATE, STILL, DIM:

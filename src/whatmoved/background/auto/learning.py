@@ -28,28 +28,10 @@ from whatmoved.background.auto.maps import (
     place,
 )
 from whatmoved.background.mixture import load_shape, ranks_in_use, restore_order, store_shape, swap
+from whatmoved.parameters import Parameters
 from whatmoved.simd.compiler import inlined, kernel
 from whatmoved.simd.lanes import Lanes, all_of, any_of, clip, maximum, minimum, spread, where
 from whatmoved.simd.memory import WIDTH, Bytes, Floats, load, store
-
-MATCH = 10.0
-"""The squared distance within which a value belongs to a component."""
-OUTLIER = 6.0
-"""The most that one value counts for in a variance, as a multiple of it."""
-FIRST_VARIANCE = 9.0
-MOST_LUMA_VARIANCE, MOST_COLOUR_VARIANCE, MOST_GRADIENT_VARIANCE = 900.0, 100.0, 400.0
-PRIOR = 0.02
-"""Drains light components, so that a group soon stops reading them."""
-EVICTION = 10.0
-"""A newcomer replaces the last component only if that is less than this many times as heavy."""
-
-# Learning goes on at these shares under a guarded pixel that keeps changing. That is the way back
-# for a tree that was taken for an object.
-WEIGHT_LEAK, VARIANCE_LEAK, CLUTTER_LEAK = 0.02, 0.1, 0.1
-CERTAIN_LEAK = 0.1
-
-# Clutter follows the evidence above a calm level. It rises faster than it falls, and is bounded.
-CALM, CLUTTER_RISE, MOST_CLUTTER = 30.0, 3.0, 50.0
 
 
 @kernel
@@ -63,6 +45,7 @@ def learn(
     traits: Floats,
     gains: Floats,
     rates: tuple[float, ...],
+    p: Parameters,
 ) -> None:
     """Learn from every `phases`-th row.
 
@@ -74,13 +57,11 @@ def learn(
         for column in range(columns):
             group, at = row * columns + column, place(row, column, stride)
             value, gain = features(maps, at, stride, size), gains[row >> 3, column]
-            light, shared = light_range(gain), shared_variances(traits, group)
+            light, shared = light_range(gain, p), shared_variances(traits, group)
             guard = load(maps, UPDATE_MASK * size + at)
             guarded = guard > 0
-            stirs = where(
-                load(maps, STILL * size + at) > 0, 0, where(guard == CERTAIN, CERTAIN_LEAK, 1)
-            )
-            rate = where(guarded, stirs * WEIGHT_LEAK, 1) * weight_rate
+            stirs = where(load(maps, STILL * size + at) > 0, 0, where(guard == CERTAIN, p.leak, 1))
+            rate = where(guarded, stirs * p.weight_leak, 1) * weight_rate
             count: Any = np.int64(counts[group])
 
             nearest = spread(1e9)
@@ -88,23 +69,25 @@ def learn(
             for rank in range(count):
                 slot = rank * len(counts) + group
                 variance, mean = load_shape(shapes, slot, FEATURES)
-                off = misfit(value, mean, variance, shared, light)
+                off = misfit(value, mean, variance, shared, light, p)
                 distance = off.luma / off.luma_variance + off.colour / off.colour_variance
                 distance += off.gradient / off.gradient_variance
                 better = load(weights, slot * WIDTH) > 0
-                better &= (distance < nearest) & (nearest > MATCH)
+                better &= (distance < nearest) & (nearest > p.match_distance)
                 nearest, chosen = where(better, distance, nearest), where(better, rank, chosen)
-                luma = where(better, minimum(off.luma, off.luma_variance * OUTLIER), luma)
-                colour = where(better, minimum(off.colour, off.colour_variance * OUTLIER), colour)
-                gradient = where(
-                    better, minimum(off.gradient, off.gradient_variance * OUTLIER), gradient
+                luma = where(better, minimum(off.luma, off.luma_variance * p.outlier_cap), luma)
+                colour = where(
+                    better, minimum(off.colour, off.colour_variance * p.outlier_cap), colour
                 )
-                if all_of(nearest < MATCH):
+                gradient = where(
+                    better, minimum(off.gradient, off.gradient_variance * p.outlier_cap), gradient
+                )
+                if all_of(nearest < p.match_distance):
                     break
-            matched = nearest < MATCH
-            widening = where(guarded, stirs * VARIANCE_LEAK, 1) * variance_rate
-            colour = minimum(_towards(shared[0], colour, widening), MOST_COLOUR_VARIANCE)
-            gradient = minimum(_towards(shared[1], gradient, widening), MOST_GRADIENT_VARIANCE)
+            matched = nearest < p.match_distance
+            widening = where(guarded, stirs * p.leak, 1) * variance_rate
+            colour = minimum(_towards(shared[0], colour, widening), p.most_colour_variance)
+            gradient = minimum(_towards(shared[1], gradient, widening), p.most_gradient_variance)
             store(traits, trait(traits, COLOUR_VARIANCE, group), colour)
             store(traits, trait(traits, GRADIENT_VARIANCE, group), gradient)
 
@@ -116,19 +99,19 @@ def learn(
                 weight = load(weights, slot * WIDTH)
                 mine = (chosen == rank) & (weight > 0)
                 hit = mine & matched
-                weight = weight - rate * (weight + PRIOR) + where(hit, rate, 0)
+                weight = weight - rate * (weight + p.weight_drain) + where(hit, rate, 0)
                 if rank == 0 or any_of(mine) or (rank == count - 1 and any_of(fresh)):
                     variance, mean = load_shape(shapes, slot, FEATURES)
                     step = maximum(where(guarded, 0, mean_rate), rate / maximum(weight, 1e-6))
                     mean += where(hit, minimum(step, 0.5), 0) * (value - mean)
                     # What is hidden follows the light around it.
                     mean *= where(hit & ~guarded, 1, 1 + mean_rate * (gain - 1))
-                    wider = minimum(_towards(variance, luma, widening), MOST_LUMA_VARIANCE)
+                    wider = minimum(_towards(variance, luma, widening), p.most_luma_variance)
                     variance = where(mine, wider, variance)
                     if rank == count - 1:
-                        put = fresh & (weight < rate * EVICTION)
+                        put = fresh & (weight < rate * p.eviction_ratio)
                         weight, mean = where(put, rate, weight), where(put, value, mean)
-                        variance = where(put, FIRST_VARIANCE, variance)
+                        variance = where(put, p.first_variance, variance)
                     store_shape(shapes, slot, FEATURES, variance, mean)
                 store(weights, slot * WIDTH, where(weight < 1e-6, 0, weight))
             restore_order(weights, shapes, group, count, FEATURES)
@@ -136,16 +119,18 @@ def learn(
             _show(shapes, group, maps, at, size)
 
             clutter = load(traits, trait(traits, CLUTTER_LEVEL, group))
-            excess = clip(load(maps, POOLED * size + at) - CALM, 0, MOST_CLUTTER)
-            pace = where(guarded, CLUTTER_LEAK, 1) * stirs * clutter_rate
-            pace = minimum(where(excess > clutter, pace * CLUTTER_RISE, pace), 1)
+            excess = clip(load(maps, POOLED * size + at) - p.clutter_floor, 0, p.most_clutter)
+            pace = where(guarded, p.leak, 1) * stirs * clutter_rate
+            pace = minimum(where(excess > clutter, pace * p.clutter_rise, pace), 1)
             clutter = _towards(clutter, excess, pace)
             store(traits, trait(traits, CLUTTER_LEVEL, group), clutter)
             store(maps, CLUTTER * size + at, clutter + 0.5)
 
 
 @kernel
-def absorb(maps: Bytes, weights: Floats, shapes: Floats, counts: Bytes, kept: float) -> None:
+def absorb(
+    maps: Bytes, weights: Floats, shapes: Floats, counts: Bytes, kept: float, p: Parameters
+) -> None:
     """Make the frame the heaviest component under `ABSORB`.
 
     What was there becomes the second, with the share `kept` of its weight.
@@ -166,7 +151,7 @@ def absorb(maps: Bytes, weights: Floats, shapes: Floats, counts: Bytes, kept: fl
             counts[group] = max(counts[group], 1 + any_of(demoted))
             variance, mean = load_shape(shapes, group, FEATURES)
             mean = where(marked, features(maps, at, stride, size), mean)
-            store_shape(shapes, group, FEATURES, where(marked, FIRST_VARIANCE, variance), mean)
+            store_shape(shapes, group, FEATURES, where(marked, p.first_variance, variance), mean)
             store(weights, group * WIDTH, where(marked, 1, weight))
             _show(shapes, group, maps, at, size)
 

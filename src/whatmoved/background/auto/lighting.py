@@ -7,13 +7,9 @@ import numpy as np
 
 from whatmoved.background.auto.lighting_kernel import CELL_ROWS, measure_light
 from whatmoved.background.auto.model import BackgroundModel
+from whatmoved.parameters import DEFAULTS as p
 from whatmoved.simd.memory import Floats
 
-SPREAD = 1.5
-"""How many cells a trusted cell's gain reaches."""
-OVERALL_TRUST = 0.05
-"""Where the cells around are trusted less than this, the whole picture's gain takes over."""
-_LEAST_COLOUR = 1.0
 _GAIN_STEPS = 513
 
 
@@ -33,13 +29,13 @@ class Light(NamedTuple):
 
     @property
     def has_colour(self) -> bool:
-        return self.scene_colour > _LEAST_COLOUR
+        return self.scene_colour > p.least_colour
 
 
 def measure(model: BackgroundModel) -> Light:
     """Gains come only from cells whose texture is unchanged, so objects cannot drag them."""
     cells = np.empty((-(-model.height // CELL_ROWS), model.columns, 2), np.float32)
-    overall, *figures = measure_light(model.maps, cells, np.empty(_GAIN_STEPS))
-    near = cv2.GaussianBlur(cells, (0, 0), SPREAD)
-    gains = (near[..., 1] + OVERALL_TRUST * overall) / (near[..., 0] + OVERALL_TRUST)
+    overall, *figures = measure_light(model.maps, cells, np.empty(_GAIN_STEPS), p.packed)
+    near = cv2.GaussianBlur(cells, (0, 0), p.gain_spread)
+    gains = (near[..., 1] + p.overall_trust * overall) / (near[..., 0] + p.overall_trust)
     return Light(gains, *figures)

@@ -10,24 +10,21 @@ from whatmoved.background.auto import maps as m
 from whatmoved.background.auto.blob_filter import BlobFilter
 from whatmoved.background.auto.blobs import Blobs
 from whatmoved.background.auto.bootstrap import differ, like_the_first, most_agreed
+from whatmoved.background.auto.levels import AS_IS, choose_levels, conversion, inverse, stretch
 from whatmoved.background.auto.lighting import Light, measure
 from whatmoved.background.auto.model import BackgroundModel, Offset
 from whatmoved.background.auto.outlines import outline
 from whatmoved.background.auto.planes import PlaneReader, analysis_size, to_image
-from whatmoved.background.auto.scene_change import SceneChange, is_far
+from whatmoved.background.auto.scene_change import SceneChange, View
 from whatmoved.background.auto.stabilisation import find_offset
+from whatmoved.background.method import Followed
+from whatmoved.parameters import DEFAULTS as p
 from whatmoved.records.moment import Segmentation
 from whatmoved.records.picture import Image, Picture, Size, State
 from whatmoved.regions.morphology import Morphology
 from whatmoved.settings.detection import DetectionSettings
 from whatmoved.simd.memory import Bytes
 
-THRESHOLD, THRESHOLD_RANGE = 46.0, 32.0
-"""The pooled evidence that makes a candidate, and how far sensitivity moves that."""
-SAMPLE_SECONDS = 0.1
-"""What each picture from further on counts for."""
-SETTLED_AGE = 3.0
-"""The age given to a supplied model, whose quick early learning would take objects in."""
 _GAUGED_FRAMES = 3
 _RESUMED_FRAMES = 4
 """A decoder's smear goes on shifting for a few frames after damage."""
@@ -39,15 +36,19 @@ class AutoMethod:
     def __init__(self, settings: DetectionSettings) -> None:
         self._settings = settings
         self._filter = None if settings.morphology is None else Morphology(settings.morphology)
-        self._threshold = THRESHOLD + THRESHOLD_RANGE * (0.5 - settings.sensitivity)
+        self._threshold = p.threshold + p.threshold_range * (0.5 - settings.sensitivity)
         self._size: Size | None = None
         self._offset: Offset = (0, 0)
+        self._levels, self._since_levels = AS_IS, 0.0
         self._scene_change, self._gauged = SceneChange(), 0
         self._resumed, self._as_arrays = 0, False
 
-    def segment(self, picture: Picture, elapsed: float) -> Segmentation:
-        planes, settings = self._read(picture), self._settings
+    def segment(self, picture: Picture, elapsed: float, confirmed: Followed = ()) -> Segmentation:
+        planes, settings = self._read(picture, elapsed), self._settings
         model, mask = self._model, np.zeros(planes.shape[1:], np.uint8)
+        if self._scene_change.still_for >= 0:
+            view = self._scene_change.follow(model.inner[m.BACKGROUND], planes[0], elapsed)
+            return self._unscanned(view, mask, planes)
         changed = self._stabilise(planes, elapsed)
         if self._gauged < _GAUGED_FRAMES:
             self._gauged += 1
@@ -55,18 +56,21 @@ class AutoMethod:
         light, has_candidates = self._weigh(elapsed)
         resumed, self._resumed = self._resumed > 0, max(self._resumed - 1, 0)
         if settings.learn:
-            self._scene_change.observe(model, light, elapsed)
-            if self._scene_change.is_lasting:
-                self._start(planes)
-                return Segmentation(mask, planes, scene_changed=True)
-            if self._scene_change.blanks:
-                return Segmentation(mask, planes, changed)
-            if resumed and has_candidates:
+            covered = sum(area for _, area in confirmed) / math.prod(picture.size)
+            view = self._scene_change.observe(model, light, covered, elapsed)
+            if view == View.MOVING:
+                model.inner[m.BACKGROUND] = planes[0]
+            if view not in (View.KNOWN, View.RELIT):
+                return self._unscanned(view, mask, planes)
+            if view == View.RELIT:
+                self._absorb_all_but(confirmed, picture.size)
+                light, has_candidates = self._weigh(0.0)
+            elif resumed and has_candidates:
                 model.maps[m.ABSORB] = model.maps[m.CANDIDATE] & ~model.maps[m.OBJECT]
                 model.absorb()
                 light, has_candidates = self._weigh(0.0)
 
-        has_objects = self._blob_filter.find_objects(elapsed, has_candidates=has_candidates)
+        has_objects = self._blob_filter.find_objects(has_candidates=has_candidates)
         if settings.learn and has_candidates and self._blob_filter.find_ghosts(m.STILL):
             model.absorb()
         if has_objects:
@@ -80,26 +84,32 @@ class AutoMethod:
         # Decoders differ from image files in their colours, unless both come as arrays.
         self._as_arrays = True
         self._start(self._read(empty_scene))
-        self._model.age = SETTLED_AGE
+        self._model.age = 1.5 * p.head_start
 
     def prime(self, pictures: Sequence[Picture]) -> None:
-        """Start from what the pictures agree on, less whatever proves to be a ghost in one."""
+        """Start from the first picture, less the objects that later ones show it to hold."""
         samples = like_the_first([self._read(picture).copy() for picture in pictures])
-        model, judge = self._model, self._blob_filter
+        model, blob_filter = self._model, self._blob_filter
+
+        def look_at(planes: Bytes) -> Light:
+            self._stabilise(planes, 0.0)
+            light, has_candidates = self._weigh(0.0)
+            blob_filter.find_objects(has_candidates=has_candidates)
+            return light
+
         if any(differ(samples[0], planes) for planes in samples[1:]):
             self._start(most_agreed(samples))
             model.show(samples[0], (0, 0))
             model.gauge_noise()
             for planes in samples:
-                self._stabilise(planes, 0.0)
-                judge.find_objects(0.0, has_candidates=self._weigh(0.0)[1])
-                if judge.find_ghosts(m.SOLID):
+                look_at(planes)
+                if blob_filter.find_ghosts(m.SOLID):
                     model.absorb(remember=False)
+            look_at(samples[0])
+            blob_filter.find_doubtful()
+            model.absorb(remember=False)
         for planes in reversed(samples):
-            self._stabilise(planes, 0.0)
-            light, has_candidates = self._weigh(0.0)
-            judge.find_objects(0.0, has_candidates=has_candidates)
-            model.learn(light.gains, SAMPLE_SECONDS)
+            model.learn(look_at(planes).gains, p.stir_seconds / 2)
 
     def resume(self) -> None:
         """What differs in the next frames, outside known objects, changed unseen."""
@@ -107,7 +117,8 @@ class AutoMethod:
 
     @property
     def background(self) -> Image:
-        planes = self._model.inner[m.BACKGROUND : m.BACKGROUND + 3]
+        planes = self._model.inner[m.BACKGROUND : m.BACKGROUND + 3].copy()
+        stretch(planes, inverse(self._levels))
         return to_image(planes, is_grey=self._reader.is_grey)
 
     def state(self) -> State:
@@ -116,8 +127,8 @@ class AutoMethod:
             "view": np.array(
                 [*(self._size or ()), *self._offset, self._gauged, self._resumed, *flags], np.int64
             ),
-            "flurry": np.array(self._blob_filter.flurry),
-            "upheaval": np.array(astuple(self._scene_change)),
+            "levels": np.array([*self._levels, self._since_levels]),
+            "scene_change": np.array(astuple(self._scene_change)),
         }
 
     def restore(self, state: State) -> None:
@@ -126,19 +137,40 @@ class AutoMethod:
         self._model.restore(state)
         self._offset = dx, dy
         self._as_arrays, self._reader.is_grey = map(bool, flags)
-        self._blob_filter.flurry = float(state["flurry"])
-        self._scene_change = SceneChange(
-            *state["upheaval"].reshape(len(astuple(SceneChange()))).tolist()
-        )
+        black, gain, self._since_levels = state["levels"].tolist()
+        self._levels = black, gain
+        self._scene_change = SceneChange(*state["scene_change"].tolist())
 
-    def _read(self, picture: Picture) -> Bytes:
+    def _read(self, picture: Picture, elapsed: float = 0.0) -> Bytes:
         is_first = self._size is None
         if is_first:
             self._allocate(picture.size)
         planes = self._reader.read(picture, as_array=self._as_arrays)
+        self._since_levels += elapsed
+        if is_first or self._since_levels > p.stir_seconds or self._levels != AS_IS:
+            levels, self._since_levels = choose_levels(planes[0], self._levels), 0.0
+            if levels != self._levels and not is_first:
+                self._model.convert(conversion(self._levels, levels))
+            self._levels = levels
+        stretch(planes, self._levels)
         if is_first:
             self._start(planes)
         return planes
+
+    def _unscanned(self, view: View, mask: Bytes, planes: Bytes) -> Segmentation:
+        if view == View.NEW:
+            self._start(planes)
+        return Segmentation(mask, planes, view == View.NEW, camera_moving=view == View.MOVING)
+
+    def _absorb_all_but(self, confirmed: Followed, size: Size) -> None:
+        """Take the frame as the background, except where these objects just were."""
+        absorbed, known = self._model.inner[m.ABSORB], self._model.inner[m.OBJECT]
+        self._model.maps[m.ABSORB] = 255
+        scale = np.tile(np.divide(absorbed.shape[::-1], size), 2)
+        for box, _ in confirmed:
+            x1, y1, x2, y2 = (box * scale).astype(int)
+            absorbed[y1:y2, x1:x2] = ~known[y1:y2, x1:x2]
+        self._model.absorb(remember=False)
 
     def _allocate(self, size: Size) -> None:
         self._size, analysed = size, analysis_size(size, self._settings.smallest(size))
@@ -159,7 +191,7 @@ class AutoMethod:
         if self._settings.learn and self._scene_change.has_settled(offset, previous, elapsed):
             model.move(planes, offset)
             self._offset = 0, 0
-            return is_far(offset, model)
+            return math.hypot(*offset) > p.nudge_share * model.width
         model.show(planes, offset)
         return False
 

@@ -10,7 +10,9 @@ from whatmoved.background.auto.distance import COLOUR_VARIANCE, FEATURES, GRADIE
 from whatmoved.background.auto.evidence import choose, compare
 from whatmoved.background.auto.filters import blur, extend
 from whatmoved.background.auto.learning import absorb, learn
+from whatmoved.background.auto.levels import Levels
 from whatmoved.background.mixture import Components
+from whatmoved.parameters import DEFAULTS as p
 from whatmoved.records.picture import Size, State
 from whatmoved.saving import refill
 from whatmoved.simd.bands import in_bands
@@ -20,16 +22,7 @@ Offset = tuple[int, int]
 """How far right and down the frame shows the model, in analysed pixels."""
 
 _RANKS = 3
-WEIGHT_SECONDS, MEAN_SECONDS, VARIANCE_SECONDS, CLUTTER_SECONDS = 40.0, 6.0, 8.0, 8.0
-"""How long each part of the model remembers."""
-HEAD_START = 2.0
-"""Seconds that the first picture counts for, so that the first objects are not learned at once."""
-REMEMBERED = 0.3
-"""The share of its weight that a background keeps when something is absorbed over it."""
 
-# What a change of luma alone may cost, darker and brighter. Without colour, luma must count.
-SHADOW_CAP, GLARE_CAP = 4.0, 6.0
-GREY_SHADOW_CAP, GREY_GLARE_CAP = 14.0, 14.0
 
 NOISE_GAIN = 1.1
 """A normal variance over the squared median step between two of its values."""
@@ -37,8 +30,6 @@ NOISE_GAIN = 1.1
 _PHASES = 16
 """Rows learn in turn: every 16th at 25 frames/s; more at lower rates, or if much is new."""
 _PHASE_SECONDS, _MUCH = 0.0401, 0.001
-_LONGEST_STEP = 1.0
-"""However long ago the last frame was, one frame speaks for no more seconds than this."""
 _BAND_PIXELS = 250_000
 
 
@@ -106,21 +97,31 @@ class BackgroundModel:
 
     def weigh(self, gains: Floats, *, has_colour: bool) -> None:
         """Write the evidence against the frame on show."""
-        caps = (SHADOW_CAP, GLARE_CAP) if has_colour else (GREY_SHADOW_CAP, GREY_GLARE_CAP)
+        caps = (p.shadow_cap, p.glare_cap) if has_colour else (p.grey_cap, p.grey_cap)
         model = self.maps, *self._components, self._traits
-        in_bands(compare, self.height, *model, gains, caps, least=1 + _BAND_PIXELS // self.width)
+        in_bands(
+            compare,
+            self.height,
+            *model,
+            gains,
+            caps,
+            p.packed,
+            least=1 + _BAND_PIXELS // self.width,
+        )
         self.extend(m.EVIDENCE)
         blur(self.maps, m.EVIDENCE, m.POOLED)
 
     def choose(self, threshold: float, elapsed: float, hold: float) -> bool:
         """Write the candidates, and say whether there are any."""
-        choose(self.maps, self._traits, self.width, threshold, float(elapsed), float(hold))
+        choose(
+            self.maps, self._traits, self.width, threshold, float(elapsed), float(hold), p.packed
+        )
         self.differing = cv2.countNonZero(self.maps[m.CANDIDATE]) / (self.width * self.height)
         return self.differing > 0
 
     def learn(self, gains: Floats, elapsed: float) -> None:
         """Learn from the frame on show. A young model takes the mean of all that it has seen."""
-        self.age += min(elapsed, _LONGEST_STEP)
+        self.age += min(elapsed, p.longest_step)
         due = math.ceil(elapsed / _PHASE_SECONDS)
         if (eager := int(_PHASES / max(self.age, 1) ** 1.5)) > due and self.differing > _MUCH:
             due = eager
@@ -128,16 +129,30 @@ class BackgroundModel:
             step = self.age - float(self._learned_at[phase])
             if step > 0:
                 self._learned_at[phase] = self.age
-                young = step / (self.age + step + HEAD_START)
+                young = step / (self.age + step + p.head_start)
                 rates = tuple(
                     max(-math.expm1(-step / seconds), young)
-                    for seconds in (WEIGHT_SECONDS, MEAN_SECONDS, VARIANCE_SECONDS, CLUTTER_SECONDS)
+                    for seconds in (
+                        p.weight_seconds,
+                        p.mean_seconds,
+                        p.variance_seconds,
+                        p.variance_seconds,
+                    )
                 )
-                learn(phase, _PHASES, self.maps, *self._components, self._traits, gains, rates)
+                learn(
+                    phase,
+                    _PHASES,
+                    self.maps,
+                    *self._components,
+                    self._traits,
+                    gains,
+                    rates,
+                    p.packed,
+                )
 
     def absorb(self, *, remember: bool = True) -> None:
         """Make the frame on show the model, under `ABSORB`."""
-        absorb(self.maps, *self._components, REMEMBERED if remember else 0.0)
+        absorb(self.maps, *self._components, p.remembered_weight if remember else 0.0, p.packed)
 
     def move(self, planes: Bytes, offset: Offset) -> None:
         """Shift what is known to where this frame shows it, and take in what came into view."""
@@ -156,6 +171,18 @@ class BackgroundModel:
         self.maps[m.ABSORB] = 255
         self.inner[m.ABSORB, *there] = 0
         self.absorb(remember=False)
+
+    def convert(self, levels: Levels) -> None:
+        """Stretch what is known, as the frames will be from now on."""
+        black, gain = levels
+        shapes = self._components.shapes
+        shapes[:, :, 1] -= black
+        shapes[:, :, 1:] *= gain
+        for variances in shapes[:, :, 0], self._traits[COLOUR_VARIANCE : GRADIENT_VARIANCE + 1]:
+            variances *= gain * gain
+        means = shapes[0, : self.height * self.columns, 1:4].transpose(1, 0, 2)
+        means = means.reshape(3, self.height, -1) + np.float32([[[0.5]], [[128.5]], [[128.5]]])
+        self.maps[m.BACKGROUND : m.BACKGROUND + 3, m.TOP : -m.TOP, m.LEFT :] = means.clip(0, 255)
 
     def state(self) -> State:
         return self._components._asdict() | self._arrays() | {"age": np.array(self.age)}

@@ -7,11 +7,7 @@ from whatmoved.background.auto.blobs import Blobs
 from whatmoved.background.auto.filters import blur, close_disc
 from whatmoved.background.auto.model import BackgroundModel
 from whatmoved.background.auto.outlines_kernel import find_shadows, snap
-
-HOLE_CONTRAST = 20.0
-"""A hole with less contrast than this is a true gap, such as that between legs."""
-ALL_SHADOW = 0.8
-"""A blob with more than this share of shadow has nothing to cast it, so it is a grey object."""
+from whatmoved.parameters import DEFAULTS as p
 
 
 def outline(model: BackgroundModel, blobs: Blobs, threshold: float, *, has_colour: bool) -> None:
@@ -23,17 +19,17 @@ def outline(model: BackgroundModel, blobs: Blobs, threshold: float, *, has_colou
             maps[m.RESULT] & cv2.threshold(maps[m.CONTRAST], threshold, 255, cv2.THRESH_BINARY)[1]
         )
     close_disc(maps, m.OBJECT, m.OBJECT)
-    blobs.fill_holes(m.OBJECT, HOLE_CONTRAST)
+    blobs.fill_holes(m.OBJECT, p.hole_contrast)
     maps[m.RESULT] = maps[m.OBJECT]
     if has_colour:
         maps[m.SHADOW] = 0
-        find_shadows(maps)
+        find_shadows(maps, p.packed)
         area = blobs.find(m.OBJECT)
-        all_shadow = blobs.total(m.SHADOW) > ALL_SHADOW * 255 * area
+        all_shadow = blobs.total(m.SHADOW) > p.all_shadow * 255 * area
         blobs.paint(m.RESULT, all_shadow)
     model.extend(m.RESULT)
     blur(maps, m.RESULT, m.RESULT)
     model.extend(m.CONTRAST)
-    snap(maps, threshold)
+    snap(maps, threshold, p.packed)
     if specks is not None:
         maps[m.RESULT] |= specks

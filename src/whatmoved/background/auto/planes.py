@@ -8,12 +8,10 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from whatmoved.background.auto.planes_kernel import Indices, shrink, split_colour
+from whatmoved.parameters import DEFAULTS as p
 from whatmoved.records.picture import Image, Picture, Size
 from whatmoved.simd.bands import in_bands
 from whatmoved.simd.memory import WIDTH
-
-ANALYSIS_PIXELS = 120_000
-"""Pictures are shrunk by the whole factor that brings them nearest to this."""
 
 _AS_IS = (1.0, 0.0)
 _STUDIO_LUMA = (255 / 219, -16 * 255 / 219)
@@ -23,7 +21,7 @@ _BAND_BYTES = 1 << 20
 
 def analysis_size(size: Size, smallest: float) -> Size:
     """The size to work at, in which the smallest object still spans two pixels."""
-    factor = max(1, min(round(math.sqrt(size[0] * size[1] / ANALYSIS_PIXELS)), int(smallest / 2)))
+    factor = max(1, min(round(math.sqrt(size[0] * size[1] / p.analysis_pixels)), smallest // 2))
     return max(WIDTH, round(size[0] / factor)), max(1, round(size[1] / factor))
 
 

@@ -1,80 +1,134 @@
-"""Telling when the whole scene has changed, so that it must be learned anew."""
+"""Telling when the whole view changes: its light, its camera's aim, or all of it."""
 
 import math
 from dataclasses import dataclass
+from enum import Enum, auto
 
 import cv2
+import numpy as np
 
 from whatmoved.background.auto import maps as m
+from whatmoved.background.auto.camera_motion import displacement
 from whatmoved.background.auto.lighting import Light
 from whatmoved.background.auto.model import BackgroundModel, Offset
+from whatmoved.parameters import DEFAULTS as p
+from whatmoved.simd.memory import Bytes
 
-# The view is strange if nearly all of it differs, or if it differs here and there all over while
-# its usual texture is lost or colour came or went.
-TEXTURE_LEFT, NEARLY_ALL = 0.2, 0.8
-TILE_SHARE, WIDESPREAD = 0.03, 0.65
-COLOUR_RATIO, CLEAR_COLOUR = 0.2, 1.5
-_KNOWN_SECONDS, _USUAL_SECONDS = 1.0, 10.0
 
-_GLITCH_SECONDS = 0.5
-"""A view that turns strange at once is blanked for this long, in case it comes back."""
-_PASSING_SECONDS = 3.0
-"""One that an object grew to fill is reported for this long."""
-_LARGE_OBJECT = 0.4
+class View(Enum):
+    """What a frame shows."""
 
-_SETTLE_SECONDS = 1.0
-"""A camera that stays off its mark for this long, without shaking, has come to rest there."""
-_NUDGE = 0.02
-"""A move of less than this share of the picture's width is not worth telling."""
+    KNOWN = auto()
+    RELIT = auto()  # The same surfaces in another light.
+    STRANGE = auto()  # Something else, which may be a glitch: it is neither reported nor learned.
+    MOVING = auto()  # The camera pans or zooms.
+    NEW = auto()  # Something else that has lasted, and is to be learned anew.
 
 
 @dataclass
 class SceneChange:
-    """Watches for a camera that is moved, covered or switched to infrared."""
+    """Watches for light that is switched, and a camera that is moved, covered or goes infrared.
+
+    Attributes:
+        usual: The share of the picture that usually shows the background's texture.
+        differing: The share that differed from the background of late.
+        swing: The mean |log| of the gain of late.
+        since_flash: Seconds since the light was last switched.
+        since_check: Seconds since the camera's aim was last checked.
+        still_for: Seconds that a camera which has moved has been still; negative if it has not.
+    """
 
     usual: float = 0.0
+    differing: float = 0.0
+    swing: float = 0.0
     strange_for: float = 0.0
-    patience: float = _GLITCH_SECONDS
     displaced_for: float = 0.0
+    since_flash: float = math.inf
+    since_check: float = 0.0
+    still_for: float = -1.0
 
-    def observe(self, model: BackgroundModel, light: Light, elapsed: float) -> None:
-        """Take in a frame whose candidates are chosen, while `OBJECT` is still the last frame's."""
-        paler, richer = sorted((light.colour, light.scene_colour))
-        is_known = model.age > _KNOWN_SECONDS
-        is_unfamiliar = is_known and light.familiar < TEXTURE_LEFT * self.usual
-        is_recoloured = richer > CLEAR_COLOUR and paler < COLOUR_RATIO * richer
-        if model.differing > NEARLY_ALL or (
-            (is_unfamiliar or is_recoloured) and _is_widespread(model)
-        ):
-            if not self.strange_for:
-                grew = cv2.mean(model.inner[m.OBJECT])[0] > 255 * _LARGE_OBJECT
-                self.patience = _PASSING_SECONDS if grew else _GLITCH_SECONDS
-            self.strange_for += min(max(elapsed, 1e-3), _GLITCH_SECONDS / 2)
-        else:
-            rate = elapsed / (min(model.age, _USUAL_SECONDS) + elapsed + 1e-9)
-            self.usual += rate * (light.familiar - self.usual)
-            self.strange_for = 0.0
+    def observe(self, model: BackgroundModel, light: Light, covered: float, elapsed: float) -> View:
+        """Take in a frame whose candidates are chosen.
 
-    @property
-    def blanks(self) -> bool:
-        """The frame is to be neither reported nor learned."""
-        return self.strange_for > 0 and self.patience == _GLITCH_SECONDS
+        Args:
+            covered: The share of the picture that confirmed objects had in the last frame.
+        """
+        self.since_check += elapsed
+        if light.familiar < p.camera_texture * self.usual and self.since_check > p.stir_seconds:
+            self.since_check = 0.0
+            moved = displacement(model.inner[m.BACKGROUND], model.inner[m.FRAME])
+            if moved and moved > p.camera_shift:
+                self.still_for = 0.0
+                return View.MOVING
+        if self._is_relit(model, light, elapsed):
+            return View.RELIT
+        if covered < p.close_up_share and self._is_strange(model, light):
+            self.strange_for += min(max(elapsed, 1e-3), p.glitch_seconds / 2)
+            return View.NEW if self.strange_for > p.glitch_seconds else View.STRANGE
+        rate = elapsed / (min(model.age, p.variance_seconds) + elapsed + 1e-9)
+        self.usual += rate * (light.familiar - self.usual)
+        self.strange_for = 0.0
+        return View.KNOWN
 
-    @property
-    def is_lasting(self) -> bool:
-        return self.strange_for > self.patience
+    def follow(self, anchor: Bytes, luma: Bytes, elapsed: float) -> View:
+        """Take in a frame of a camera that has moved. `anchor` is where it last paused."""
+        self.since_check += elapsed
+        self.still_for += elapsed
+        if self.since_check < p.stir_seconds - 1e-3:
+            return View.MOVING
+        self.since_check, moved = 0.0, displacement(anchor, luma)
+        if moved is None:
+            moved = math.inf if np.median(cv2.absdiff(anchor, luma)) > p.stir_level else 0.0
+        if moved > p.camera_shift / 2:
+            anchor[:], self.still_for = luma, 0.0
+        return View.NEW if self.still_for > p.settle_seconds - 1e-3 else View.MOVING
 
     def has_settled(self, offset: Offset, previous: Offset, elapsed: float) -> bool:
-        """Whether the camera has come to rest somewhere new."""
+        """Whether a camera that was nudged has come to rest."""
         rests = offset != (0, 0) and math.dist(offset, previous) < 2
         self.displaced_for = self.displaced_for + elapsed if rests else 0.0
-        return self.displaced_for > _SETTLE_SECONDS
+        return self.displaced_for > p.long_rest_seconds / 2
+
+    def _is_relit(self, model: BackgroundModel, light: Light, elapsed: float) -> bool:
+        """Much differs at once, and keeps its edges or came with a step in the light elsewhere."""
+        swings = np.abs(np.log(light.gains))
+        jump, swing = model.differing - self.differing, float(swings.sum()) / swings.size
+        is_switched = swing - self.swing > p.flash_gain and elapsed < p.glitch_seconds
+        rate = min(elapsed / p.glitch_seconds, 1)
+        self.differing += jump * (rate if jump > 0 else 1)
+        self.swing += (swing - self.swing) * rate
+        self.since_flash += elapsed
+        # A lamp warms up, and the exposure follows it.
+        least = p.flash_share if self.since_flash > p.flash_seconds else p.light_area
+        if jump < least or swings.max() < p.flash_gain:
+            return False
+        if not ((is_switched and model.differing < p.nearly_all) or _keeps_its_edges(model)):
+            return False
+        if jump > p.flash_share:
+            self.since_flash = 0.0
+        self.differing = self.swing = 0.0
+        return True
+
+    def _is_strange(self, model: BackgroundModel, light: Light) -> bool:
+        """Nearly all differs; or some differs all over, and texture or colour came or went."""
+        paler, richer = sorted((light.colour, light.scene_colour))
+        is_unfamiliar = model.age > p.longest_step and light.familiar < p.texture_left * self.usual
+        is_recoloured = richer > 1.5 * p.least_colour and paler < p.texture_left * richer
+        if model.differing > p.nearly_all:
+            return True
+        if not (is_unfamiliar or is_recoloured):
+            return False
+        tiles = cv2.resize(model.inner[m.CANDIDATE], (5, 4), interpolation=cv2.INTER_AREA)
+        return bool((tiles > 255 * p.tile_share).mean() >= p.widespread)
 
 
-def is_far(offset: Offset, model: BackgroundModel) -> bool:
-    return math.hypot(*offset) > _NUDGE * model.width
-
-
-def _is_widespread(model: BackgroundModel) -> bool:
-    tiles = cv2.resize(model.inner[m.CANDIDATE], (5, 4), interpolation=cv2.INTER_AREA)
-    return bool((tiles > 255 * TILE_SHARE).mean() >= WIDESPREAD)
+def _keeps_its_edges(model: BackgroundModel) -> bool:
+    """Whether the candidates' gradients point as the background's do, which no object's would."""
+    half = [cv2.pyrDown(model.inner[which]) for which in (m.FRAME, m.BACKGROUND, m.CANDIDATE)]
+    planes, chosen = np.array(half[:2], np.float32), half[2][1:, 1:] == 255
+    across = (planes[:, 1:, 1:] - planes[:, :-1, :-1])[:, chosen]
+    down = (planes[:, 1:, :-1] - planes[:, :-1, 1:])[:, chosen]
+    strength = np.hypot(across, down).prod(axis=0)
+    agreement = across.prod(axis=0) + down.prod(axis=0)
+    weights = 1 / (strength + p.flat_energy)
+    return bool(agreement @ weights > p.flash_texture * (strength @ weights + p.flat_energy))

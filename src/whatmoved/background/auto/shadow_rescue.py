@@ -6,18 +6,15 @@ import numpy as np
 
 from whatmoved.background.auto.blobs_kernel import Sums
 from whatmoved.background.auto.maps import CANDIDATE, DIM, EVIDENCE, LEFT, TOP, layout
+from whatmoved.parameters import Parameters
 from whatmoved.regions.components import LABEL, ROW, START, STOP, Table
 from whatmoved.simd.compiler import kernel
 from whatmoved.simd.memory import Bytes
 
-LEAST_AREA, RIMMED = 40.0, 0.75
-"""A patch of this size is an object if this share of its outline is a rim."""
-RIM_EVIDENCE = 58.0
-
 
 @kernel
 def rescue_from_shadow(
-    runs: Table, blobs: Any, maps: Bytes, flat: Bytes, width: int, rims: Sums
+    runs: Table, blobs: Any, maps: Bytes, flat: Bytes, width: int, rims: Sums, p: Parameters
 ) -> bool:
     """Make candidates of the rimmed blobs of `DIM`, and say whether there were any.
 
@@ -26,7 +23,7 @@ def rescue_from_shadow(
     stride, size, _ = layout(maps)
     for run in range(len(runs)):
         y, x1, x2, blob = runs[run, ROW], runs[run, START], runs[run, STOP], runs[run, LABEL]
-        if blobs[blob].area < LEAST_AREA:
+        if blobs[blob].area < p.rescue_area:
             continue
         for side in range(4):
             outwards = (-1, 1, -stride, stride)[side]
@@ -37,11 +34,11 @@ def rescue_from_shadow(
                 if not flat[np.uint64(DIM * size + at)]:
                     at += EVIDENCE * size
                     rims[0, blob] += 1
-                    rims[1, blob] += max(flat[at], flat[at + outwards]) > RIM_EVIDENCE
+                    rims[1, blob] += max(flat[at], flat[at + outwards]) > p.rescue_evidence
     found = False
     for run in range(len(runs)):
         y, blob = runs[run, ROW], runs[run, LABEL]
-        if rims[1, blob] > RIMMED * rims[0, blob]:
+        if rims[1, blob] > p.rescue_rim * rims[0, blob]:
             found = True
             for x in range(runs[run, START] - 1, runs[run, STOP] + 1):
                 for row in range(max(y - 1, TOP), min(y + 2, maps.shape[1] - TOP)):

@@ -6,14 +6,11 @@ import numpy as np
 
 from whatmoved.background.auto.model import BackgroundModel, Offset
 from whatmoved.background.auto.stabilisation_kernel import TILES, mismatch
+from whatmoved.parameters import DEFAULTS as p
 from whatmoved.simd.memory import Bytes, Floats
 
 _FURTHEST = 30
 _COARSE = [(dx, dy) for dx in range(-16, 17, 8) for dy in range(-16, 17, 8)]
-
-# A shift is believed if it brings this share of the tiles this much closer, and by more
-# than a trifle. One object that moves does not, even on a blank wall.
-AGREEING, CLOSER, TRIFLE = 0.4, 0.9, 0.2
 
 
 def find_offset(model: BackgroundModel, luma: Bytes, previous: Offset) -> Offset:
@@ -26,7 +23,7 @@ def find_offset(model: BackgroundModel, luma: Bytes, previous: Offset) -> Offset
             if max(map(abs, offset)) > limit:
                 return math.inf
             tiles = np.empty((TILES, TILES), np.float32)
-            trials[offset] = mismatch(luma, *offset, model.maps, tiles), tiles
+            trials[offset] = mismatch(luma, *offset, model.maps, tiles, p.packed), tiles
         return trials[offset][0]
 
     def descend(best: Offset, *steps: int) -> Offset:
@@ -42,5 +39,5 @@ def find_offset(model: BackgroundModel, luma: Bytes, previous: Offset) -> Offset
     if best == previous == (0, 0):
         return best
     best = min(best, descend(min(_COARSE, key=cost), 4, 2, 1), key=cost)
-    closer = trials[best][1] < CLOSER * trials[0, 0][1] - TRIFLE
-    return best if np.count_nonzero(closer) >= AGREEING * closer.size else (0, 0)
+    closer = trials[best][1] < p.shift_gain * trials[0, 0][1] - p.shift_margin
+    return best if np.count_nonzero(closer) >= p.shift_agreement * closer.size else (0, 0)

@@ -1,6 +1,7 @@
 """Block matching of gradients between the frame and the background."""
 
 from whatmoved.background.auto.maps import BACKGROUND, layout, place
+from whatmoved.parameters import Parameters
 from whatmoved.simd.compiler import kernel
 from whatmoved.simd.lanes import absolute, across, minimum, spread
 from whatmoved.simd.memory import WIDTH, Bytes, Floats, load
@@ -11,11 +12,10 @@ _SPAN = 6
 """Steps between pixels this far apart are compared, since light hardly changes those."""
 _ROW_STEP = 7
 """Odd, so that it samples alike the rows that learn in turn."""
-WORST_DIFFERENCE = 30.0
 
 
 @kernel
-def mismatch(luma: Bytes, dx: int, dy: int, maps: Bytes, tiles: Floats) -> float:
+def mismatch(luma: Bytes, dx: int, dy: int, maps: Bytes, tiles: Floats, p: Parameters) -> float:
     """The mean difference between the scene and the frame read `dx`, `dy` further on.
 
     `tiles` gets the same for each of 4 × 4 parts of the picture.
@@ -39,7 +39,7 @@ def mismatch(luma: Bytes, dx: int, dy: int, maps: Bytes, tiles: Floats) -> float
                     )
                     step = load(luma, at + _SPAN * (width + 1)) - load(luma, at)
                     known = load(maps, scene + _SPAN * (stride + 1)) - load(maps, scene)
-                    difference += minimum(absolute(step - known), WORST_DIFFERENCE)
+                    difference += minimum(absolute(step - known), p.shift_outlier)
                     count += WIDTH
             tiles[down, along] = across(difference) / max(count, 1)
             whole += tiles[down, along]

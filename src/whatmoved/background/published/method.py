@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from whatmoved.background.method import Followed
 from whatmoved.background.published.adaptive import AdaptiveMixture
 from whatmoved.background.published.hsv import from_solid, to_solid
 from whatmoved.background.published.recipes import RECIPES, Model
@@ -38,7 +39,7 @@ class PublishedMethod:
         if isinstance(self._model, AdaptiveMixture):
             self._model.match_threshold *= strictness
 
-    def segment(self, picture: Picture, elapsed: float) -> Segmentation:
+    def segment(self, picture: Picture, elapsed: float, confirmed: Followed = ()) -> Segmentation:
         image = picture.array()
         values, planes = self._prepare(image)
         if not self._model.frames:

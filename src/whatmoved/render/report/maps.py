@@ -39,12 +39,12 @@ class Maps:
     def add(self, moment: Moment, happenings: Sequence[Happening]) -> None:
         if self._last is None:
             self._begin(moment)
-        elif moment.objects:
+        elif moment.confirmed:
             elapsed = min(moment.time - self._last.time, 1.0)
             cv2.add(self._heat, np.array([elapsed]), self._heat, moment.analysis_mask)
         self._last = moment
         self._pauses.advance(moment.time)
-        self._note_level(moment.time - self._start, len(moment.objects))
+        self._note_level(moment.time - self._start, len(moment.confirmed))
         self._draw_paths(happenings)
 
     def finish(self, happenings: Sequence[Happening]) -> None:

@@ -147,6 +147,14 @@ function maps({ maps: { heat, paths }, activity }) {
     section("Paths", Object.entries(HEADINGS).map(([way, colour]) => key(colour, way)), el("img", { src: paths, alt: "Each object's path" })));
 }
 
+function changes(input) {
+  const card = (change) => el("div.card", {},
+    el("div.pair", {}, ["before", "after"].map((side) => el("img", { src: change[side], alt: side, title: side }))),
+    el("b", {}, `${change.kind === "left" ? "Left" : "Removed"} at ${when(input, change.time)}`),
+    el("span.dim", {}, `by object ${change.track}; before and after`));
+  return input.changes.length > 0 && section("Left or removed", null, el("div.cards.few", {}, input.changes.map(card)));
+}
+
 const picture = (event) => el("img", { src: read(event.thumbnail), alt: `Best frame of event ${event.id}` });
 const facts = (event) => [length(event.duration), counted(event.object_count, "object"), event.zone].filter(Boolean).join(" · ");
 
@@ -219,6 +227,7 @@ function tiles(group) {
     tile(number(events), events === 1 ? "event" : "events"),
     tile(length(active), `active (${Math.round((100 * active) / duration)}%)`),
     tile(number(sum(group, (input) => input.track_count)), "objects followed"),
+    tile(number(sum(group, (input) => sum(Object.values(input.set_aside), (n) => n))), "movements set aside"),
     lineNames(group).map((line) => tile([total(line, "forward"), unit("fwd"), total(line, "backward"), unit("back")], line)));
 }
 
@@ -229,7 +238,7 @@ function inputView(input) {
   const events = gallery(input.events, false);
   const details = [input.started_at && `from ${when(input, input.start)}${input.clock_source ? `, by the ${input.clock_source}` : ""}`, input.size.join("×"), counted(input.frames, "frame")];
   const zones = input.zones.map(([name, z]) => [name, z.visits, z.entries, z.exits, length(z.dwell), z.visits ? length(z.dwell / z.visits) : ""]);
-  const review = [timeline(input, events.choose), events];
+  const review = [timeline(input, events.choose), changes(input), events];
   const overall = [
     maps(input),
     input.lines.length > 0 && el("div.columns", {}, input.lines.map((line) => crossings(input, line))),

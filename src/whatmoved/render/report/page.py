@@ -16,6 +16,7 @@ from whatmoved.records.result import ScanResult
 from whatmoved.render.drawing import narrowed
 from whatmoved.render.report.thumbnails import thumbnail_path
 from whatmoved.results.files import encode_image, open_text
+from whatmoved.results.layout import change_picture
 from whatmoved.results.loading import count_intervals, read_activity
 from whatmoved.results.summary import summarise
 
@@ -39,7 +40,9 @@ def write_report(
     head, tail = assets.joinpath("page.html").read_text("utf-8").split("<!--data-->")
     style, script = (assets.joinpath(name).read_text("utf-8") for name in ("page.css", "page.js"))
     thumbnail_width = _width_for(sum(len(result.events) for result in results))
-    map_width = _width_for(2 * sum(bool(result.track_count) for result in results))
+    map_width = _width_for(
+        2 * sum(bool(result.track_count) + len(result.changes) for result in results)
+    )
     with open_text(path) as page:
         page.write(head.replace("/*style*/", style))
         page.write(_data("failures", [message for _, message in failures]))
@@ -58,6 +61,9 @@ def _describe(result: ScanResult, here: Path, map_width: int) -> dict[str, Any]:
         raise ValueError("a report needs results that were written to a folder")
     for event in facts["events"]:
         del event["objects"], event["best_boxes"]
+    for change in facts["changes"]:
+        for when in "before", "after":
+            change[when] = _embed(folder / change_picture(change["id"], when), map_width)
     interval = next((s for s in _INTERVALS if result.duration / s <= _MAX_BARS), _INTERVALS[-1])
     bars: dict[str, list[tuple[float, ...]]] = {line: [] for line in result.counts}
     for total in count_intervals(folder, result, interval):

@@ -1,0 +1,161 @@
+"""Things that are left or removed: places that pass from one lasting state to another.
+
+The track that came or went there says who did it, and the outline says which state is the thing.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Literal
+
+import cv2
+import numpy as np
+
+from whatmoved.activity.carriers import Carriers
+from whatmoved.background.auto.planes import PlaneReader, analysis_size, to_image
+from whatmoved.geometry import Zone
+from whatmoved.intake import Intake
+from whatmoved.parameters import DEFAULTS as p
+from whatmoved.records.activity import Change
+from whatmoved.records.moment import Box, Moment, MovingObject
+from whatmoved.records.picture import ArrayPicture, Image, Size
+
+_INTERVAL = 0.5
+"""Seconds between looks at the picture."""
+_SQUARE, _DISC = np.ones((3, 3), np.uint8), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
+
+
+class ChangeFinder:
+    """Compares the picture, at half the analysed size, with each pixel's last lasting state.
+
+    Args:
+        zones: With any, only changes inside them are reported.
+    """
+
+    def __init__(self, size: Size, zones: Sequence[Zone]) -> None:
+        self._size, self._zones = size, zones
+        self._reader, self._intake = PlaneReader(analysis_size(size, max(size))), Intake()
+        self._carriers = Carriers()
+        self._count = 0
+        self.reset()
+
+    def reset(self) -> None:
+        """Take the next picture as the lasting state."""
+        self._time = -math.inf
+
+    def see(self, found: MovingObject, time: float) -> None:
+        """Take a sighting of a confirmed object."""
+        self._carriers.see(found, time)
+
+    def update(self, moment: Moment) -> list[Change]:
+        """The changes that have become certain with this frame."""
+        if moment.scene_changed or moment.camera_moving:
+            self.reset()
+        elif moment.time - self._time > _INTERVAL - 1e-3:
+            return self._look(moment)
+        return []
+
+    def _look(self, moment: Moment) -> list[Change]:
+        picture, time = moment.picture, moment.time
+        if picture.planes() is None:
+            picture = ArrayPicture(self._intake.convert(picture.array()))
+        planes = self._reader.read(picture)
+        image = cv2.merge(list(planes))
+        rows, columns = (max(side // 2, 1) for side in image.shape[:2])
+        now = cv2.resize(
+            image[: 2 * rows, : 2 * columns], (columns, rows), interpolation=cv2.INTER_AREA
+        )
+        is_first, self._time = self._time == -math.inf, time
+        if is_first:
+            self._lasting, self._previous, self._scene = now.copy(), now, image
+            self._changed_at = np.full((rows, columns), time)
+            return []
+        low, high = np.percentile(now[::8, ::8, 0], (1, 99))
+        least = p.change_contrast * max(high - low, high / 2)
+        self._changed_at[_differs(now, self._previous, least) > 0] = time
+        self._previous = now
+        differs = cv2.morphologyEx(_differs(now, self._lasting, least), cv2.MORPH_CLOSE, _DISC)
+        self._carriers.forget(time)
+        scale = np.tile((columns / self._size[0], rows / self._size[1]), 2)
+        busy, joined = np.zeros_like(differs), cv2.dilate(differs, _DISC)
+        for box, is_resting in self._carriers.present(time):
+            x1, y1, x2, y2 = (box * scale).astype(int).tolist()
+            margin = 0 if is_resting else max(x2 - x1, y2 - y1) // 4
+            corners = (x1 - margin, y1 - margin), (x2 + margin, y2 + margin)
+            cv2.rectangle(joined if is_resting else busy, *corners, 1, cv2.FILLED)
+        changes = []
+        for outline in cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+            x, y, width, height = cv2.boundingRect(outline)
+            window = np.s_[y : y + height, x : x + width]
+            region = np.zeros((height, width), np.uint8)
+            region = (
+                cv2.drawContours(region, [outline], 0, 1, -1, offset=(-x, -y)) & differs[window]
+            )
+            times = self._changed_at[window][region > 0]
+            unsettled = np.count_nonzero(times > time - p.change_seconds)
+            if unsettled >= (1 - p.hidden_share) * len(times) or (region & busy[window]).any():
+                continue
+            if len(times) > p.change_area * differs.size:
+                left, top, width, height = cv2.boundingRect(region)
+                corners = np.add((left, top, left + width, top + height), (x, y, x, y))
+                box = tuple(np.rint(corners / scale).astype(int).tolist())
+                kind = _kind(self._lasting[window], now[window], region, least)
+                found = self._report(kind, float(np.median(times)), box, image) if kind else []
+                if not found and self._carriers.rests_in(box, time):
+                    continue  # It stopped of its own accord, and may go on.
+                changes += found
+            differs[window] &= ~region
+            self._lasting[window][region > 0] = now[window][region > 0]
+        # Elsewhere the lasting state follows the light, too slowly for an object to creep in.
+        free = 1 - (cv2.dilate(differs, _SQUARE) | busy)
+        cv2.copyTo(cv2.addWeighted(self._lasting, 0.7, now, 0.3, 0), free, self._lasting)
+        cv2.copyTo(image, cv2.resize(free, image.shape[1::-1], interpolation=0), self._scene)
+        return changes
+
+    def _report(
+        self, kind: Literal["left", "removed"], time: float, box: Box, image: Image
+    ) -> list[Change]:
+        centre = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
+        is_watched = not self._zones or any(zone.contains(centre) for zone in self._zones)
+        track = self._carriers.who(box, time, is_left=kind == "left")
+        if track is None or not is_watched:
+            return []
+        self._count += 1
+        before, after = (
+            to_image(each.transpose(2, 0, 1), is_grey=False) for each in (self._scene, image)
+        )
+        return [Change(self._count, kind, time, box, track, before, after)]
+
+
+def _differs(now: Image, earlier: Image, least: float) -> Image:
+    """1 where luma and chroma differ by more than noise and a change of exposure explain."""
+    gain = np.median((now[::8, ::8, 0] + p.luma_offset) / (earlier[::8, ::8, 0] + p.luma_offset))
+    expected = cv2.transform(earlier, np.diag([gain, 1, 1]))
+    difference = cv2.transform(cv2.absdiff(now, expected), np.ones((1, 3)))
+    noise = p.stir_noise * np.median(difference[::8, ::8])
+    return np.asarray(cv2.threshold(difference, least + noise, 1, cv2.THRESH_BINARY)[1])
+
+
+def _kind(
+    before: Image, after: Image, region: Image, least: float
+) -> Literal["left", "removed"] | None:
+    """Which picture has the region's outline. None if neither, or if only the light differs."""
+    rim = cv2.morphologyEx(region, cv2.MORPH_GRADIENT, _SQUARE)
+    was, now = (
+        sum(cv2.mean(cv2.morphologyEx(each, cv2.MORPH_GRADIENT, _SQUARE), rim))
+        for each in (before, after)
+    )
+    if abs(now - was) < least:
+        return None
+    inside = cv2.erode(region, _SQUARE, iterations=2) > 0
+    old, new = (cv2.Laplacian(each[..., 0], cv2.CV_32F)[inside] for each in (before, after))
+    if old @ new > p.same_texture * math.sqrt(
+        (old @ old + p.flat_energy) * (new @ new + p.flat_energy)
+    ):
+        return None
+    return (
+        "left"
+        if now > p.change_outline * was
+        else "removed"
+        if was > p.change_outline * now
+        else None
+    )
