@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from whatmoved.background import make_method
-from whatmoved.background.method import Followed
+from whatmoved.background.method import Verdict
 from whatmoved.errors import FrameError, SettingsError
 from whatmoved.intake import Intake, check_frame, check_size
 from whatmoved.migration import upgraded
@@ -60,7 +60,7 @@ class Detector:
         self._watched: Image | None = None
         self._time, self._index = math.nan, -1
         self._clock = 0.0, 0
-        self._confirmed: Followed = []
+        self._verdicts: list[Verdict] = []
         if background is not None:
             self._method.start_from(self._admit(background)[1])
 
@@ -86,14 +86,18 @@ class Detector:
         elapsed = 1 / self.fps if math.isnan(self._time) else time - self._time
         self._time, self._index = time, self._index + 1 if index is None else index
 
-        found, uncut = self._method.segment(picture, elapsed, self._confirmed), None
+        found, uncut = self._method.segment(picture, elapsed, self._verdicts), None
         if self.settings.ignore:
             uncut, found.mask = (
                 found.mask,
                 found.mask & self._watched_area(found.mask, picture.size),
             )
         objects = self._tracker.update(found, time, uncut)
-        self._confirmed = [(each.box, each.area) for each in objects if not each.doubt]
+        self._verdicts = [
+            Verdict(each.box, each.area, not each.doubt)
+            for each in objects
+            if each.doubt in (None, "light")
+        ]
         flags = found.scene_changed, found.camera_moving
         return Moment(time, self._index, objects, given, found.mask, *flags)
 
@@ -139,7 +143,8 @@ class Detector:
             **nest("intake", self._intake.state()),
         }
         if self._size:
-            state["confirmed"] = np.array([(*box, area) for box, area in self._confirmed], np.int64)
+            rows = [(*box, *rest) for box, *rest in self._verdicts]
+            state["verdicts"] = np.array(rows, np.int64).reshape(-1, 6)
             state |= nest("method", self._method.state()) | nest("tracker", self._tracker.state())
         return state
 
@@ -154,7 +159,8 @@ class Detector:
             self._begin((width, height), bool(grey))
             self._method.restore(pick("method", state))
             self._tracker.restore(pick("tracker", state))
-            self._confirmed = [(tuple(row[:4]), row[4]) for row in state["confirmed"].tolist()]
+            rows = state["verdicts"].tolist()
+            self._verdicts = [Verdict(tuple(box), area, bool(flag)) for *box, area, flag in rows]
 
     def _admit(self, frame: Image | Picture) -> tuple[Picture, Picture]:
         """The frame as the caller gave it, and as a method takes it."""

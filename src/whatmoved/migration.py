@@ -25,11 +25,11 @@ def upgraded(state: State) -> State:
     for name in set(_TARGET_1.names or ()) & set(TARGET.names or ()):
         targets[name] = old[name]
     targets["origin"] = np.transpose([old[side] for side in ("x1", "y1", "x2", "y2")])
-    targets["sightings"], targets["moved_at"] = 2, old["seen"]
+    targets["sightings"], targets["moved_at"], targets["clear_at"] = 2, old["seen"], old["seen"]
     targets["doubt"] = np.where(old["travelled"], CONFIRMED, BRIEF)
     targets["travelled_at"] = np.where(old["travelled"], old["seen"], -np.inf)
     state = state | {"tracker.targets": targets, "tracker.shape": np.zeros(0, np.int64)}
-    state["confirmed"] = np.zeros((0, 5), np.int64)
+    state["verdicts"] = np.zeros((0, 6), np.int64)
     if "method.upheaval" in state:
         state["method.scene_change"] = state["method.upheaval"][:1]  # The usual texture.
         state["method.levels"] = np.array([0.0, 1.0, 0.0])

@@ -19,6 +19,7 @@ class Parameters:
     white_level: float = 200  # A dim picture's brightest parts are stretched up to this,
     most_stretch: float = 4  # by this factor at most.
     least_stretch: float = 1.6  # Pictures that need less are left alone.
+    most_grain: float = 15  # Nor is the mean step from pixel to pixel stretched past this.
     most_black: float = 0.15  # Its darkest parts count as black, up to this share of white.
     level_slack: float = 0.25  # Levels are set anew once they are off by this share.
 
@@ -138,7 +139,7 @@ class Parameters:
     most_clutter: float = 50  # and stops here.
 
     # Bootstrap from pictures further on.
-    bootstrap_drift: float = 10  # Pictures whose light differs more from the first are left out.
+    bootstrap_drift: float = 15  # Pictures whose light differs more from the first are left out.
     bootstrap_tolerance: float = 3  # Two patches this far apart half agree.
 
     # Stabilisation: a shift is believed if it brings enough tiles closer.
@@ -152,7 +153,7 @@ class Parameters:
     flash_share: float = 0.08  # So much of the picture that differs at once may be light,
     flash_texture: float = 0.45  # and is, if its edges still point this much the same way,
     flash_gain: float = 0.15  # or the |log| of the gain has stepped up by this.
-    flash_seconds: float = 1  # For this long afterwards,
+    flash_seconds: float = 2  # For this long afterwards, what rests is light, and
     light_area: float = 0.01  # this share is enough.
     nearly_all: float = 0.8  # The view is new if this share differs,
     texture_left: float = 0.2  # or it differs all over with this share of its texture or colour.
@@ -165,40 +166,44 @@ class Parameters:
     camera_shift: float = 3  # it has moved if one pan and zoom explains this displacement.
 
     # Association: cost = (distance / reach)² + these weights × the other two misfits.
-    size_weight: float = 0.5  # For |log| of the ratio of areas.
+    size_weight: float = 0.5  # For |log| of the ratio of areas,
+    most_resize: float = 2  # which counts up to this: a lost object comes back as a sliver.
     appearance_weight: float = 1  # For 1 − likeness.
     most_cost: float = 1.4  # No blob is taken at a higher cost.
-    merge_cost: float = 0.4  # Of staying inside a blob that covers its predicted box.
+    merge_cost: float = 0.25  # Of staying inside a blob that covers its predicted box.
     reach: float = 0.6  # In sizes; it grows by one for each second unseen.
     first_reach: float = 12  # Sizes a second, while the velocity is unknown.
     unlike_colour: float = 40  # The mean difference at which two colours have nothing in common.
-    velocity_seconds: float = 0.4  # How long velocity remembers,
+    velocity_seconds: float = 0.3  # How long velocity remembers,
     appearance_seconds: float = 0.8  # and appearance and growth.
-    most_growth: float = 0.5  # The most that log size changes for each size travelled.
+    most_growth: float = 0.25  # The most that log size changes for each size travelled.
     hidden_seconds: float = 2  # An object out of sight keeps its id this long.
 
     # Merges and splits.
     piece_gap: float = 0.3  # A piece lies within this share of its own length of the body.
-    minor_piece: float = 0.3  # One with this share of the body's area, or more, must lie closer.
+    minor_piece: float = 0.3  # With less of a neighbour's area, a target may be its piece.
     hidden_share: float = 0.8  # An object with less of its usual area is partly hidden.
     hidden_memory: float = 4  # It keeps its size this many times as long as otherwise.
     whole_share: float = 0.5  # Of the area usual at that place: enough to be an object alone.
+    room_for_two: float = 1.3  # A blob with less than this many objects' area holds one.
     room_share: float = 0.7  # Of a lost object's area: what a blob needs to spare to take it in.
     least_confidence: float = 0.3  # Seconds alone before a target survives a merge.
     most_confidence: float = 8  # Seconds that it can then last inside another's box.
-    edge_seconds: float = 0.13  # How quickly a merged box is drawn to the blob's edges.
+    edge_seconds: float = 0.08  # How quickly a merged box is drawn to the blob's edges.
     edge_margin: float = 0.2  # They are sought this many sizes around it,
-    edge_error: float = 0.35  # and believed within this share of its side.
+    edge_error: float = 0.4  # and believed within this share of its side.
+    clearly_alike: float = 0.1  # A merged object has stopped if it is this much more alike there.
     engulfed_ratio: float = 3  # A blob this many times a resting object's area is something else.
     neck: float = 0.8  # Two lobes are joined by a neck under this share of their thickness,
     neck_seconds: float = 0.25  # which has to show for this long.
 
     # Confirmation.
-    travel: float = 0.7  # Sizes that both of two opposite edges must move,
-    least_travel: float = 6  # at least this many pixels,
-    most_travel: float = 0.12  # and at most this share of the picture's size;
-    restless_travel: float = 10  # and this many times more for the place's restlessness.
-    onward_travel: float = 0.3  # After that, this share of it is a further step.
+    stride: float = 0.2  # Sizes that both of two opposite edges must move for one stride:
+    shortest_stride: float = 2  # at least this many pixels,
+    longest_stride: float = 0.04  # and at most this share of the picture's size.
+    strides: float = 3  # This many in one direction are travel,
+    restless_share: float = 0.05  # and up to twice as many as restlessness nears this.
+    fragment_share: float = 0.15  # A candidate waits while it has less of a neighbour's area.
     stir_seconds: float = 0.2  # Between comparisons of the picture with its recent self.
     stir_level: float = 6  # The least change that is a stir,
     stir_noise: float = 3  # plus this many times the usual change,
@@ -210,13 +215,18 @@ class Parameters:
     distinct_seconds: float = 0.7  # for this long,
     distinct_area: float = 0.004  # in an object with this share of the picture.
     nuisance_seconds: float = 10  # Movement in place that goes on longer no longer counts.
-    pause_seconds: float = 1  # An object is at rest after this long without travel or stir.
+    pause_seconds: float = 1  # An object is at rest after this long without travel or stir,
+    pause_growth: float = 3  # and this much longer for each second that it has fidgeted.
+    flutter_area: float = 0.001  # A smaller candidate is not listed in a restless place,
+    flutter_sightings: float = 5  # nor elsewhere before this many frames.
+    sliver: float = 0.35  # Nor is a box at the picture's edge with this little depth to its length,
+    sliver_seconds: float = 0.5  # for this long.
     backlog_seconds: float = 60  # How far back a confirmed track is filled in.
 
     # Things left and removed.
     change_contrast: float = 0.1  # The least difference, as a share of the picture's range.
     change_seconds: float = 2  # How long the new state must last.
-    parked_seconds: float = 5  # And how long, if it is itself a confirmed object.
+    parked_seconds: float = 2  # And how long, if it is itself a confirmed object.
     change_area: float = 0.001  # The least share of the picture.
     change_outline: float = 1.2  # One state has an outline this many times as strong.
     carrier_ratio: float = 1.6  # A track that was never this much larger is the thing itself.

@@ -47,7 +47,8 @@ def reading_state(path: Path) -> Iterator[State]:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
             if (found := int(archive["format"])) not in range(1, FORMAT + 1):
                 raise InputError(
-                    f"{path} has format {found}, and this release reads up to {FORMAT}: upgrade whatmoved"
+                    f"{path} has format {found}, and this release reads up to {FORMAT}:"
+                    " upgrade whatmoved"
                 )
             state = dict(archive)
         yield state

@@ -53,6 +53,6 @@ class Candidates:
                 self.on_set_aside(SetAside(identity, start, last.end, reason, last.found.box))
 
     def moving_since(self, time: float) -> float:
-        """When the oldest candidate appeared that is in view and new enough to be confirmed soon."""
+        """When the oldest appeared of those in view that are new enough to be confirmed soon."""
         starts = (start for start, past in self._pending.values() if past[-1].start == time)
         return min((start for start in starts if time - start < p.pause_seconds), default=math.inf)

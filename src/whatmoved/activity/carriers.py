@@ -43,14 +43,14 @@ class Carriers:
         return any(_shared(box, its) for its, _ in self.present(now))
 
     def who(self, box: Box, time: float, *, is_left: bool) -> int | None:
-        """The track that brought or took the thing. None if nobody did, or it came or went alone."""
+        """The track that brought or took the thing, unless it came or went by itself."""
         carrier, most = None, 0
         for track, path in self._paths.items():
             # In the order from the thing at rest to the thing on its way.
             boxes = [its for at, its in path if abs(at - time) <= p.change_seconds]
             boxes = boxes[::-1] if is_left else boxes
             touching = [its for its in boxes if _shared(box, its)]
-            if not touching:
+            if p.carrier_ratio * max(map(_area, touching), default=0) < _area(box):
                 continue
             if all(_is_same(box, its) for its in boxes):
                 continue  # The thing's own track, which began or ended with the change.

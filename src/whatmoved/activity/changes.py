@@ -79,7 +79,7 @@ class ChangeFinder:
         busy, joined = np.zeros_like(differs), cv2.dilate(differs, _DISC)
         for box, is_resting in self._carriers.present(time):
             x1, y1, x2, y2 = (box * scale).astype(int).tolist()
-            margin = 0 if is_resting else max(x2 - x1, y2 - y1) // 4
+            margin = 0 if is_resting else max(x2 - x1, y2 - y1) // 8
             corners = (x1 - margin, y1 - margin), (x2 + margin, y2 + margin)
             cv2.rectangle(joined if is_resting else busy, *corners, 1, cv2.FILLED)
         changes = []
@@ -138,15 +138,19 @@ def _differs(now: Image, earlier: Image, least: float) -> Image:
 def _kind(
     before: Image, after: Image, region: Image, least: float
 ) -> Literal["left", "removed"] | None:
-    """Which picture has the region's outline. None if neither, or if only the light differs."""
+    """In which picture the region stands out. None if neither, or if only the light differs."""
     rim = cv2.morphologyEx(region, cv2.MORPH_GRADIENT, _SQUARE)
+    around = cv2.dilate(region, _DISC) - region
     was, now = (
         sum(cv2.mean(cv2.morphologyEx(each, cv2.MORPH_GRADIENT, _SQUARE), rim))
+        + np.abs(np.subtract(cv2.mean(each, region), cv2.mean(each, around))).sum()
         for each in (before, after)
     )
-    if abs(now - was) < least:
+    if abs(now - was) < least / 2:
         return None
-    inside = cv2.erode(region, _SQUARE, iterations=2) > 0
+    inside = cv2.erode(cv2.morphologyEx(region, cv2.MORPH_CLOSE, _DISC), _DISC) > 0
+    if not inside.any():  # A codec's leftovers are thin.
+        return None
     old, new = (cv2.Laplacian(each[..., 0], cv2.CV_32F)[inside] for each in (before, after))
     if old @ new > p.same_texture * math.sqrt(
         (old @ old + p.flat_energy) * (new @ new + p.flat_energy)

@@ -1,13 +1,18 @@
 """What the detector asks of a method."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from whatmoved.records.moment import Box, Segmentation
 from whatmoved.records.picture import Image, Picture, State
 
-Followed = Sequence[tuple[Box, int]]
-"""The box and area of each confirmed object, in source pixels."""
+
+class Verdict(NamedTuple):
+    """What the tracker made of a region, in source pixels: an object, or else only light."""
+
+    box: Box
+    area: int
+    is_object: bool
 
 
 class Method(Protocol):
@@ -16,8 +21,10 @@ class Method(Protocol):
     Pictures all have one size, and are all grey or all colour; their arrays are uint8.
     """
 
-    def segment(self, picture: Picture, elapsed: float, confirmed: Followed = ()) -> Segmentation:
-        """Find what moved, and learn. `elapsed` and `confirmed` speak of the previous picture."""
+    def segment(
+        self, picture: Picture, elapsed: float, verdicts: Sequence[Verdict] = ()
+    ) -> Segmentation:
+        """Find what moved, and learn. `elapsed` and `verdicts` speak of the previous picture."""
 
     def start_from(self, empty_scene: Picture) -> None:
         """Take this picture as the background, before any frame."""

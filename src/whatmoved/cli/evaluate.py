@@ -1,18 +1,20 @@
 """`whatmoved evaluate`."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from whatmoved.cli.console import complain, print_json, print_table, say, show
-from whatmoved.cli.options import DETECTION, READING, only, takes_settings
+from whatmoved.cli.options import ACTIVITY, DETECTION, READING, only, takes_settings
 from whatmoved.cli.progress import progress_bar
+from whatmoved.errors import SettingsError
 
 if TYPE_CHECKING:
     from whatmoved.errors import InputError
-    from whatmoved.evaluation import Score
+    from whatmoved.evaluation import EventScore, Score
     from whatmoved.settings import Settings
 
 TUNING = {
@@ -54,7 +56,7 @@ _BOXES = {"Box F1": "box_f1", "MOTA": "mota", "IDF1": "idf1", "Frames/s": "fps"}
 _FORMATS = {"fps": ".0f", "psnr": ".2f", "pwc": ".2f", "fpr": ".4f", "specificity": ".4f"}
 
 
-@takes_settings(TUNING)
+@takes_settings(TUNING | only(ACTIVITY, "zones", "min_event", "merge_gap"))
 def evaluate(
     path: Annotated[
         Path, typer.Argument(metavar="PATH", help="A sequence, a tree of them, or an input.")
@@ -63,6 +65,10 @@ def evaluate(
     method: Methods = None,
     truth: Truth = None,
     masks: Masks = None,
+    events: Annotated[
+        Path | None,
+        typer.Option(metavar="CSV", help="Score a scan's events against these starts and ends."),
+    ] = None,
     output: Annotated[
         Path | None,
         typer.Option("-o", "--output", metavar="FILE", help="Save the scores as .csv or .json."),
@@ -81,12 +87,19 @@ def evaluate(
 ) -> None:
     """Score methods against ground truth.
 
-    Reads the layouts of CDnet, the Background Models Challenge and MOTChallenge.
+    Reads the layouts of CDnet, the Background Models Challenge and MOTChallenge. With --events,
+    PATH is a video or its folder of results.
     """
     from whatmoved import evaluation
     from whatmoved.evaluation.results import table_format
     from whatmoved.evaluation.sequences import check_apart
 
+    if events is not None:
+        if truth or masks or output or len(method or ()) > 1:
+            raise SettingsError("--events scores one method, and takes no --truth, --masks or -o")
+        chosen = settings.changed(method=method[0], model=model or ()) if method else settings
+        _print_event_score(evaluation.evaluate_events(path, events, chosen), as_json=as_json)
+        return
     if output is not None:
         table_format(output)
         check_apart(output, path, truth, masks)
@@ -122,6 +135,27 @@ def evaluate(
         if result.scores:
             say(f"{len(failures)} sequence(s) could not be scored, and are not in the means.")
         raise typer.Exit(1)
+
+
+def _print_event_score(score: "EventScore", *, as_json: bool) -> None:
+    from whatmoved.settings.times import timecode
+
+    if as_json:
+        print_json(asdict(score))
+        return
+    covered = "-" if score.covered is None else f"{score.covered:.1%}"
+    figures = {
+        **{"Known": score.known, "Missed": len(score.missed), "Covered": covered},
+        **{"Events": score.events, "False alarms": len(score.false_alarms)},
+        **{
+            "An hour": f"{score.false_alarms_an_hour:.1f}",
+            "False time": timecode(score.false_time),
+        },
+    }
+    print_table(list(figures), [list(figures.values())], left=())
+    for name, spans in ("Missed", score.missed), ("False alarm", score.false_alarms):
+        for start, end in spans:
+            show(f"{name}: {timecode(start)} to {timecode(end)}")
 
 
 def _print_scores(scores: "Sequence[Score]") -> None:

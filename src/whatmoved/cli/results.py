@@ -12,6 +12,7 @@ _DOUBTS = {
     "faint": "too faint",
     "restless": "where things keep moving",
     "still": "that never moved",
+    "light": "taken for light",
 }
 
 

@@ -13,7 +13,7 @@ from whatmoved.records.picture import Image, Picture
 Box = tuple[int, int, int, int]
 """x1, y1, x2, y2 in source pixels. x2 and y2 are exclusive: `frame[y1:y2, x1:x2]` is the crop."""
 
-Doubt = Literal["brief", "faint", "restless", "still"]
+Doubt = Literal["brief", "faint", "restless", "still", "light"]
 """Why a candidate that has not travelled is not confirmed. docs/tracking.md explains each."""
 DOUBTS: tuple[Doubt | None, ...] = (None, *get_args(Doubt))
 

@@ -79,7 +79,7 @@ def _cheapest(
         away = length((blob.x1 + blob.x2) / 2 - target.x, (blob.y1 + blob.y2) / 2 - target.y)
         cost = (away / reach) ** 2
         if cost < limit and blob.area:
-            cost += p.size_weight * abs(math.log(blob.area / target.usual_area))
+            cost += p.size_weight * min(abs(math.log(blob.area / target.usual_area)), p.most_resize)
             misfit = 1 - likeness(target.appearance, mask, planes, bounds_of(blob), p)
             cost += p.appearance_weight * misfit
             if cost < limit:

@@ -9,22 +9,22 @@ from typing import Any
 
 from whatmoved.geometry import Bounds
 from whatmoved.parameters import Parameters
-from whatmoved.regions.boxes import bounds_of, grown
+from whatmoved.regions.boxes import area_of, bounds_of, grown, shared_area
 from whatmoved.simd.compiler import inlined, kernel
 from whatmoved.simd.memory import Bytes, Floats
 from whatmoved.tracking.targets import (
     BRIEF,
     CONFIRMED,
     FAINT,
+    LIGHT,
     RESTLESS,
     STILL,
     has_travelled,
+    is_parked,
     length,
     size_of,
 )
 
-_LEAST_SIGHTINGS = 3
-"""Two sightings may be two things. A third where they point to is the same one."""
 
 
 @kernel
@@ -50,21 +50,40 @@ def confirm(
             _set_origin(target, box)
             margin = size_of(target) / 2
             target.restlessness = _mean(restlessness, grown(box, margin, margin), cell)
+            target.from_nowhere = age > 0 and not _is_beside(targets, target, p.engulfed_ratio)
         target.sightings += 1
-        across = _shift(target.origin[0], box[0], target.origin[2], box[2], columns)
-        down = _shift(target.origin[1], box[1], target.origin[3], box[3], rows)
-        needed = min(p.travel * size_of(target), p.most_travel * math.sqrt(rows * columns))
-        needed = max(needed, p.least_travel)
-        if has_travelled(target):
-            needed *= p.onward_travel
-        else:
-            needed *= 1 + p.restless_travel * target.restlessness
-        if length(across, down) > needed and target.sightings >= _LEAST_SIGHTINGS:
-            _set_origin(target, box)
-            target.moved_at = target.travelled_at = time
-            target.doubt = CONFIRMED
+        _weigh_travel(targets, target, rows, columns, time, p)
         if step:
             _weigh_stirs(target, stirs, restlessness, cell, rows * columns, age, step, time, p)
+
+
+@inlined
+def _weigh_travel(
+    targets: Any, target: Any, rows: int, columns: int, time: float, p: Parameters
+) -> None:
+    """Travel is several strides in one direction. A hop, however far, is only one."""
+    box, origin = bounds_of(target), target.origin
+    across = _shift(origin[0], box[0], origin[2], box[2], columns)
+    down = _shift(origin[1], box[1], origin[3], box[3], rows)
+    stride = min(p.stride * size_of(target), p.longest_stride * math.sqrt(rows * columns))
+    if length(across, down) < max(stride, p.shortest_stride):
+        return
+    is_onward = across * target.heading_x + down * target.heading_y > 0
+    target.strides = target.strides + 1 if is_onward else 1
+    target.heading_x, target.heading_y = across, down
+    _set_origin(target, box)
+    target.moved_at = time
+    if not has_travelled(target):
+        # Noise hops about in small blobs, for a few frames. So do feet and shadows.
+        is_small = target.area < p.distinct_area * rows * columns
+        is_fleeting = is_small and time - target.born < p.least_confidence
+        needed = p.strides * (1 + min(target.restlessness / p.restless_share, 1.0))
+        if target.strides + 0.5 < needed or is_fleeting:
+            return
+        if _is_beside(targets, target, p.fragment_share):
+            return
+        target.stirred = 0.0
+    target.travelled_at, target.doubt = time, CONFIRMED
 
 
 @inlined
@@ -84,23 +103,41 @@ def _weigh_stirs(
     if has_travelled(target):
         if share > p.stir_share + 2 * _mean(restlessness, box, cell):
             target.moved_at = time
+            target.stirred += step * is_parked(target, time, p)
         return
     if share > p.stir_share and target.stirred < p.nuisance_seconds:
         target.moved_at = time
-    is_distinct = share > max(p.distinct_share, p.distinct_ratio * target.restlessness)
+    # A leaf may stir as much as its tree does. Nothing large stirs all over by chance.
+    ratio = p.distinct_ratio * min(p.light_area * pixels / target.area, 1.0)
+    is_distinct = share > max(p.distinct_share, ratio * target.restlessness)
     target.stirred += step * (is_distinct | (target.doubt == CONFIRMED))
-    if target.doubt == CONFIRMED:
+    if target.doubt in (CONFIRMED, LIGHT):
         return
     # Until the place has been watched for a while, it may be restless for all we know.
     is_known = age - (time - target.born) >= p.head_start
+    is_sudden = (time - target.born < p.flash_seconds) & (step < p.glitch_seconds)
     if time - target.born + step < p.distinct_seconds:
         target.doubt = BRIEF
     elif target.area < p.distinct_area * pixels:
         target.doubt = FAINT
     elif target.stirred >= p.distinct_seconds and is_known:
         target.doubt = CONFIRMED
+    elif target.from_nowhere and is_sudden and share < p.distinct_share / 3:
+        target.doubt = LIGHT
     else:
         target.doubt = RESTLESS if target.moved_at > target.born + step else STILL
+
+
+@inlined
+def _is_beside(targets: Any, target: Any, most: float) -> bool:
+    """Whether it lies by a confirmed object, with at most this many times its area."""
+    for index in range(len(targets)):
+        other = targets[index]
+        if other.area * most > target.area and other.doubt == CONFIRMED:
+            margin = size_of(other) / 2
+            if shared_area(grown(bounds_of(other), margin, margin), bounds_of(target)):
+                return True
+    return False
 
 
 @inlined
@@ -111,13 +148,13 @@ def _set_origin(target: Any, box: Bounds) -> None:
 
 @inlined
 def _shift(low: float, new_low: float, high: float, new_high: float, limit: int) -> float:
-    """How far both of two opposite edges have moved. One that the picture cuts off has no say."""
+    """How far both of two opposite edges have moved; half, if the picture cuts one off."""
     first, second = new_low - low, new_high - high
     if max(low, new_low) <= 0:
-        return abs(second)
+        return second / 2
     if min(high, new_high) >= limit:
-        return abs(first)
-    return min(abs(first), abs(second)) if first * second > 0 else 0.0
+        return first / 2
+    return max(min(first, second), 0.0) + min(max(first, second), 0.0)
 
 
 @inlined

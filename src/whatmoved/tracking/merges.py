@@ -8,6 +8,7 @@ from whatmoved.regions.boxes import area_of, bounds_of, grown, shared_area
 from whatmoved.regions.components import Table, part_within, whole
 from whatmoved.simd.compiler import inlined, kernel
 from whatmoved.simd.memory import Bytes
+from whatmoved.tracking.appearance import likeness
 from whatmoved.tracking.targets import (
     GONE,
     HIDDEN,
@@ -30,6 +31,7 @@ def place_merged(
     blobs: Any,
     runs: Table,
     mask: Bytes,
+    planes: Bytes,
     time: float,
     elapsed: float,
     p: Parameters,
@@ -56,6 +58,7 @@ def place_merged(
         while index >= 0:
             target = targets[index]
             if not _lies_beneath(targets, blob.owner, index, time, p):
+                _hold_if_stopped(target, mask, planes, elapsed, p)
                 _fit_edges(targets, index, blob.owner, runs, columns, rows, elapsed, p)
             _show_within(target, runs, columns, rows, time, p)
             left, top, right, bottom = box_of(target)
@@ -128,7 +131,7 @@ def _drop_pieces(
             )
             if covered > p.hidden_share:
                 target.confidence -= elapsed * larger / target.usual_area
-            elif blobs[label].area < (1 + p.minor_piece) * larger:
+            elif blobs[label].area < p.room_for_two * larger:
                 target.confidence -= 2 * elapsed
             if not stands_alone(target, host, p):
                 _leave(targets, blobs, index, GONE)
@@ -167,6 +170,19 @@ def _covered(targets: Any, first: int, index: int, box: Bounds, least_area: floa
             most = max(most, shared_area(box, box_of(targets[first])))
         first = targets[first].next
     return most / area_of(box)
+
+
+@inlined
+def _hold_if_stopped(
+    target: Any, mask: Bytes, planes: Bytes, elapsed: float, p: Parameters
+) -> None:
+    """Undo the prediction if the target's appearance fits clearly better where it was."""
+    x1, y1, x2, y2 = box = box_of(target)
+    dx, dy = target.vx * elapsed, target.vy * elapsed
+    stayed = likeness(target.appearance, mask, planes, (x1 - dx, y1 - dy, x2 - dx, y2 - dy), p)
+    if stayed > likeness(target.appearance, mask, planes, box, p) + p.clearly_alike:
+        target.x -= dx
+        target.y -= dy
 
 
 @inlined

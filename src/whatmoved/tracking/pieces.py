@@ -4,11 +4,11 @@ from typing import Any
 
 from whatmoved.parameters import Parameters
 from whatmoved.regions.boxes import area_of, bounds_of, grown, shared_area
-from whatmoved.regions.components import Table, absorb, blobs_near, part_within
+from whatmoved.regions.components import Table, absorb, blobs_near, part_within, whole
 from whatmoved.simd.compiler import inlined, kernel
 from whatmoved.simd.memory import Floats
-from whatmoved.tracking.sizes import is_whole
-from whatmoved.tracking.targets import GONE, box_of, size_of, stands_alone
+from whatmoved.tracking.sizes import are_two
+from whatmoved.tracking.targets import GONE, box_of, stands_alone
 
 
 @kernel
@@ -33,7 +33,7 @@ def join_pieces(targets: Any, blobs: Any, runs: Table, sizes: Floats, p: Paramet
             ):
                 continue
             is_merged = targets[body.owner].next >= 0
-            if is_whole(piece.area, piece.y2, sizes, p) and is_whole(body.area, body.y2, sizes, p):
+            if are_two(whole(piece), whole(body), sizes, p):
                 if not is_merged and shared_area(box_of(target), bounds_of(piece)):
                     _shrink_to(target, body)
             elif _is_piece(target, piece, body, is_merged, runs, p):
@@ -64,8 +64,8 @@ def _is_piece(
     stacked = (beside > 0.7 * width) & (width > p.minor_piece * (body.x2 - body.x1))
     if not (in_place or (stacked and not is_merged)):
         return False
-    is_minor = piece.area < p.minor_piece * body.area
-    gap = p.piece_gap * (max(width, height) if is_minor else min(width, height))
-    if in_place and body.area + piece.area < (1 + p.hidden_share) / 2 * target.usual_area:
-        gap = max(gap, size_of(target))  # What is missing stands behind something between them.
+    gap = p.piece_gap * max(width, height)
+    is_missing = body.area + piece.area < (1 + p.hidden_share) / 2 * target.usual_area
+    if in_place and (is_missing or stacked):
+        gap = max(gap, target.height / 2)  # Something stands in front of its middle.
     return part_within(runs, target.blob, grown(box, gap + 1, gap + 1)).area > 0

@@ -1,6 +1,7 @@
 """How large objects usually are at each height in the picture, learned from clean tracks."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -28,9 +29,15 @@ def learn_size(area: float, foot: float, elapsed: float, sizes: Floats, p: Param
 
 
 @inlined
-def is_whole(area: float, foot: float, sizes: Floats, p: Parameters) -> bool:
-    """Whether this is known to be enough for an object that stands at this height."""
+def usual_area(foot: float, sizes: Floats, p: Parameters) -> float:
+    """That of an object which stands at this height; infinite while it is unknown."""
     band = int(foot / BAND + 0.5)
-    return bool(sizes[band, 1] > p.least_confidence) and (
-        area > p.whole_share * math.exp(sizes[band, 0])
-    )
+    return math.exp(sizes[band, 0]) if sizes[band, 1] > p.least_confidence else math.inf
+
+
+@inlined
+def are_two(one: Any, other: Any, sizes: Floats, p: Parameters) -> Any:
+    """Whether each part is enough for an object where it stands, and both are too much for one."""
+    first = one.area / usual_area(one.box[3], sizes, p)
+    second = other.area / usual_area(other.box[3], sizes, p)
+    return (min(first, second) > p.whole_share) & (first + second > p.room_for_two)

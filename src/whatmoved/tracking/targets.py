@@ -17,23 +17,26 @@ TARGET = np.dtype(
         for names in (
             "x y vx vy",  # The centre of its box, and its velocity.
             "expected_x expected_y",  # Where its velocity alone put it in this frame.
-            "width height usual_area growth",  # Its size of late, and the log of its change a second.
+            "width height usual_area growth",  # Its size of late, and its log's change a second.
             "born seen",  # When it was first and last seen.
             "studied",  # When its appearance was last learned.
             "confidence",  # Seconds of evidence that it is no piece of another.
             "neck neck_x neck_y",  # How long it has looked like two objects, and where at first.
             "x1 y1 x2 y2 area sum_x sum_y",  # Its box in this frame, and its pixels there.
+            "clear_at",  # When it was last more than a sliver at the picture's edge.
             "stay_cost",  # Of remaining inside its host.
             "restlessness",  # That of the place where it appeared.
-            "stirred",  # Seconds of distinct movement in place.
+            "stirred",  # Seconds of movement in place.
+            "strides heading_x heading_y",  # How many it has taken one way, and the last of them.
             "moved_at travelled_at",  # When it last stirred or travelled, and last travelled.
         )
         for name in names.split()
     ]
     + [
-        ("origin", "<f8", 4),  # Its box when it appeared or last travelled a step.
+        ("origin", "<f8", 4),  # Its box when it appeared or took its last stride.
         ("id", "<i8"),  # 0 until it is first reported.
         ("sightings", "<i8"),
+        ("from_nowhere", "<i8"),  # It was not there at the start, and split from no object.
         ("doubt", "<i8"),  # Why it is not confirmed, as an index of `DOUBTS`; 0 if it is.
         ("blob", "<i8"),  # The blob that it is in, or one of the two marks below.
         ("host", "<i8"),  # The blob that fills most of its predicted box, or `HIDDEN`.
@@ -42,7 +45,7 @@ TARGET = np.dtype(
     ]
 )
 HIDDEN, GONE = -1, -2
-CONFIRMED, BRIEF, FAINT, RESTLESS, STILL = range(5)
+CONFIRMED, BRIEF, FAINT, RESTLESS, STILL, LIGHT = range(6)
 
 
 @inlined
@@ -68,8 +71,8 @@ def has_travelled(target: Any) -> Any:
 
 @inlined
 def is_parked(target: Any, time: float, p: Parameters) -> Any:
-    """Whether it travelled once, and has been at rest since."""
-    return has_travelled(target) & (time - target.moved_at > p.pause_seconds)
+    """Whether it travelled once, and has stayed where it is since."""
+    return has_travelled(target) & (time - target.travelled_at > p.pause_seconds)
 
 
 @inlined
@@ -100,7 +103,9 @@ def begin(target: Any, part: Part, blob: int, time: float) -> None:
     """Make a new target of these pixels."""
     reshape(target, part, time)
     target.vx = target.vy = target.confidence = target.stirred = 0.0
-    target.born, target.moved_at, target.travelled_at = time, time, -np.inf
+    target.strides = target.heading_x = target.heading_y = 0.0
+    target.born = target.moved_at = target.clear_at = time
+    target.travelled_at = -np.inf
     target.id, target.sightings, target.doubt, target.blob = 0, 0, BRIEF, blob
 
 

@@ -8,7 +8,7 @@ from whatmoved.parameters import DEFAULTS as p
 from whatmoved.records.moment import MovingObject, Segmentation
 from whatmoved.records.picture import Image, Size, State
 from whatmoved.regions.components import BlobFinder, join_across
-from whatmoved.saving import nest, pick
+from whatmoved.saving import nest, pick, refill
 from whatmoved.tracking.association import associate
 from whatmoved.tracking.confirmation import confirm
 from whatmoved.tracking.merges import place_merged
@@ -72,8 +72,8 @@ class Tracker:
             table, sizes = self._targets, self._sizes
             associate(table[:count], blobs, runs, mask, planes, time, elapsed, packed)
             join_pieces(table[:count], blobs, runs, sizes, packed)
-            count = place_merged(table, count, blobs, runs, mask, time, elapsed, packed)
             found = blobs, runs, mask, planes
+            count = place_merged(table, count, *found, time, elapsed, packed)
             targets = table[: update_lone(table, count, *found, sizes, self._profile, time, packed)]
             cells = motion.stirs, motion.restlessness, motion.cell, motion.age
             confirm(targets, mask, *cells, step, time, packed)
@@ -106,12 +106,14 @@ class Tracker:
     def restore(self, state: State) -> None:
         """Carry on from a `state`."""
         targets = state["targets"]
+        if (targets.dtype, len(state["shape"])) not in ((TARGET, 0), (TARGET, 2)):
+            raise ValueError("its tracks are of another form")
         self._make_room(len(targets))
         self._targets[: len(targets)], self._count = targets, len(targets)
         self._next_id, self._time = int(state["next_id"]), float(state["time"])
         if shape := tuple(state["shape"].tolist()):
             self._learn_anew(shape)
-            self._sizes[:] = state["sizes"]
+            refill({"sizes": self._sizes}, state)
             self._motion.restore(pick("motion", state))
 
     def _learn_anew(self, shape: tuple[int, ...]) -> None:

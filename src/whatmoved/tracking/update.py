@@ -86,19 +86,20 @@ def _measure(
 ) -> bool:
     """Take a sighting of the target by itself. Returns whether all of it shows."""
     x1, y1, x2, y2 = box = part.box
-    if part.area < p.hidden_share * target.usual_area and has_travelled(target):
-        x1, x2 = _complete(x1, x2, target.x, target.width, columns, p)
-        y1, y2 = _complete(y1, y2, target.y, target.height, rows, p)
+    # Distance changes width and height alike, and what hides a part changes one of them.
+    wider, taller = math.log((x2 - x1) / target.width), math.log((y2 - y1) / target.height)
+    agreed = max(min(wider, taller), 0.0) + min(max(wider, taller), 0.0)
+    factor = math.exp(min(agreed, 0.0))
+    if part.area < p.hidden_share * target.usual_area * factor**2 and has_travelled(target):
+        x1, x2 = _complete(x1, x2, target.x, target.width * factor, columns, p)
+        y1, y2 = _complete(y1, y2, target.y, target.height * factor, rows, p)
     complete = x2 - x1 + y2 - y1 == box[2] - box[0] + box[3] - box[1]
     elapsed = time - target.seen
     # Size is forgotten with time and with travel, which brings perspective and ends occlusion.
     pace = length(target.vx, target.vy) / size_of(target)
     memory = (1 if complete else p.hidden_memory) / (1 + 2 * pace)
     rate = elapsed / (elapsed + min(memory, (target.seen - target.born) / 2) + 1e-9)
-    if inside and complete:  # Growth is what width and height agree on.
-        wider = math.log((x2 - x1) / target.width)
-        taller = math.log((y2 - y1) / target.height)
-        agreed = max(min(wider, taller), 0.0) + min(max(wider, taller), 0.0)
+    if inside:
         most = p.most_growth * pace
         target.growth = min(max(target.growth + rate * agreed / p.appearance_seconds, -most), most)
     target.width += rate * (box[2] - box[0] - target.width)
@@ -162,15 +163,16 @@ def list_sightings(
         # One that was barely seen is soon given up.
         patience = min(p.hidden_seconds, 2 * (elapsed + target.seen - target.born))
         inside = (target.x > 0) & (target.x < columns) & (target.y > 0) & (target.y < rows)
-        hopeful = inside & (time - target.seen <= patience)
+        was_sliver = target.seen - target.clear_at <= p.sliver_seconds
+        hopeful = inside & (time - (target.clear_at if was_sliver else target.seen) <= patience)
         if target.blob == GONE or not (target.area or hopeful):
             continue
-        if target.area:
+        if target.area and _is_worth_listing(target, columns, rows, time, p):
             if not target.id:
                 target.id, next_id = next_id, next_id + 1
             seen = sightings[shown]
             seen.id, seen.label, seen.doubt = target.id, target.blob, target.doubt
-            seen.moving = time - target.moved_at <= p.pause_seconds
+            seen.moving = _is_moving(target, time, p)
             seen.x1, seen.y1 = target.x1 * across + 0.5, target.y1 * down + 0.5
             seen.x2, seen.y2 = target.x2 * across + 0.5, target.y2 * down + 0.5
             seen.area = target.area * across * down + 0.5
@@ -181,3 +183,26 @@ def list_sightings(
             targets[kept] = target
         kept += 1
     return kept, shown, next_id
+
+
+@inlined
+def _is_moving(target: Any, time: float, p: Parameters) -> Any:
+    """A car stops dead. What has gone on stirring where it stopped is alive, and may pause."""
+    fidgeted = p.pause_growth * target.stirred * has_travelled(target)
+    return time - target.moved_at <= min(p.pause_seconds + fidgeted, p.nuisance_seconds)
+
+
+@inlined
+def _is_worth_listing(target: Any, columns: int, rows: int, time: float, p: Parameters) -> Any:
+    """Not a sliver that is just entering or leaving, nor a speck where things keep stirring."""
+    width, height = target.x2 - target.x1, target.y2 - target.y1
+    thin = ((target.x1 <= 0) | (target.x2 >= columns)) & (width < p.sliver * height)
+    flat = ((target.y1 <= 0) | (target.y2 >= rows)) & (height < p.sliver * width)
+    if not (thin | flat):
+        target.clear_at = time
+    elif time - target.clear_at <= p.sliver_seconds:
+        return False
+    is_speck = (target.area < p.flutter_area * columns * rows) & (target.doubt != 0)
+    return target.id or not (
+        is_speck and (target.restlessness > p.stir_share or target.sightings < p.flutter_sightings)
+    )

@@ -33,7 +33,11 @@ class BlobFilter:
         maps[m.SOLID] = maps[m.CANDIDATE]
         blobs.fill_holes(m.SOLID)
         blobs.find(m.SOLID)
-        kept, speck, guarded, certain = blobs.verdicts(self._strictness)
+        kept, speck, guarded, certain, lit = blobs.verdicts(self._strictness)
+        if np.count_nonzero(lit):  # Light that has come to rest is absorbed with the ghosts.
+            maps[m.ABSORB] = 0
+            blobs.paint(m.ABSORB, lit)
+            maps[m.STILL][(maps[m.ABSORB] & maps[m.STILL]) > 0] = m.EXPIRED
         blobs.paint(m.RESULT, speck, grow=1)
         blobs.paint(m.UPDATE_MASK, guarded, m.LIKELY, _MASK_MARGIN)
         blobs.paint(m.UPDATE_MASK, certain, m.CERTAIN, _MASK_MARGIN)

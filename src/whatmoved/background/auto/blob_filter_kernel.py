@@ -27,8 +27,8 @@ _SPECK_ROOM = TOP
 
 _MASS, _OLD, _KNOWN, _BOLD, _DARKER, _CLUTTER, _EDGES, _OLD_EDGES, _SHARED = range(9)
 MEASURES = 9
-VERDICTS = 4
-"""Kept, a speck, kept from learning, and firmly so."""
+VERDICTS = 5
+"""Kept, a speck, kept from learning, firmly so, and only lit."""
 
 
 @kernel
@@ -67,7 +67,7 @@ def judge(
         speck = (area < p.speck_area) & (sums[_BOLD, index] > p.speck_contrast * strictness)
         speck = speck & (clear | was_object) & (not is_new) and _is_alone(blobs[index], maps, p)
         kept, guarded = speck | (strong & outlined), speck | (strong & (clear | haunted))
-        for row, verdict in enumerate((kept, speck, guarded, certain)):
+        for row, verdict in enumerate((kept, speck, guarded, certain, lit)):
             verdicts[row, index] = verdict
 
 

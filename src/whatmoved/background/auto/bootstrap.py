@@ -14,7 +14,7 @@ _PATCH = 4
 
 
 def like_the_first(samples: Sequence[Bytes]) -> list[Bytes]:
-    """The pictures in which much of the view is as at the start, brought to the first's exposure."""
+    """The pictures in which much of the view is as at the start, in the first's exposure."""
     coarse = np.array(
         [[cv2.resize(cv2.blur(plane, (9, 9)), (24, 18)) for plane in planes] for planes in samples],
         np.float32,

@@ -14,17 +14,28 @@ Levels = tuple[float, float]
 AS_IS: Levels = (0.0, 1.0)
 
 
-def choose_levels(luma: Bytes, current: Levels) -> Levels:
-    """The levels that suit this picture, or the current ones if they are near enough."""
-    counts = np.bincount(luma[::5, ::5].ravel(), minlength=256).cumsum()
-    darkest, white = counts.searchsorted((0.01 * counts[-1], 0.99 * counts[-1])).tolist()
+def choose_levels(luma: Bytes, background: Bytes | None, current: Levels) -> Levels:
+    """The levels that suit a picture and its stretched background, or the current ones if near."""
+    darkest, white = _range(luma)
+    if background is not None:
+        white = max(white, _range(background)[1] / current[1] + current[0])
     black = min(darkest, p.most_black * white)
     gain = min(p.white_level / max(white - black, 1), p.most_stretch)
+    if gain > p.least_stretch * (1 - p.level_slack) and luma.size > 1:
+        grain = cv2.mean(cv2.absdiff(luma[::8, 1:], luma[::8, :-1]))[0]
+        gain = min(gain, p.most_grain / max(grain, 1))
     if abs(math.log(gain / current[1])) < p.level_slack:
         return current
     # Between the two limits, either state stays as it is.
     least = p.least_stretch * (1 if current == AS_IS else 1 - p.level_slack)
     return (black, gain) if gain > least else AS_IS
+
+
+def _range(luma: Bytes) -> tuple[float, float]:
+    """The first and last percentiles."""
+    counts = np.bincount(luma[::5, ::5].ravel(), minlength=256).cumsum()
+    low, high = counts.searchsorted((0.01 * counts[-1], 0.99 * counts[-1])).tolist()
+    return low, high
 
 
 def stretch(planes: Bytes, levels: Levels) -> None:

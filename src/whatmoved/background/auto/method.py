@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import astuple
 
+import cv2
 import numpy as np
 
 from whatmoved.background.auto import maps as m
@@ -17,7 +18,7 @@ from whatmoved.background.auto.outlines import outline
 from whatmoved.background.auto.planes import PlaneReader, analysis_size, to_image
 from whatmoved.background.auto.scene_change import SceneChange, View
 from whatmoved.background.auto.stabilisation import find_offset
-from whatmoved.background.method import Followed
+from whatmoved.background.method import Verdict
 from whatmoved.parameters import DEFAULTS as p
 from whatmoved.records.moment import Segmentation
 from whatmoved.records.picture import Image, Picture, Size, State
@@ -43,7 +44,9 @@ class AutoMethod:
         self._scene_change, self._gauged = SceneChange(), 0
         self._resumed, self._as_arrays = 0, False
 
-    def segment(self, picture: Picture, elapsed: float, confirmed: Followed = ()) -> Segmentation:
+    def segment(
+        self, picture: Picture, elapsed: float, verdicts: Sequence[Verdict] = ()
+    ) -> Segmentation:
         planes, settings = self._read(picture, elapsed), self._settings
         model, mask = self._model, np.zeros(planes.shape[1:], np.uint8)
         if self._scene_change.still_for >= 0:
@@ -56,16 +59,17 @@ class AutoMethod:
         light, has_candidates = self._weigh(elapsed)
         resumed, self._resumed = self._resumed > 0, max(self._resumed - 1, 0)
         if settings.learn:
-            covered = sum(area for _, area in confirmed) / math.prod(picture.size)
+            covered = sum(each.area for each in verdicts if each.is_object) / math.prod(
+                picture.size
+            )
             view = self._scene_change.observe(model, light, covered, elapsed)
             if view == View.MOVING:
                 model.inner[m.BACKGROUND] = planes[0]
             if view not in (View.KNOWN, View.RELIT):
                 return self._unscanned(view, mask, planes)
-            if view == View.RELIT:
-                self._absorb_all_but(confirmed, picture.size)
+            if has_candidates and self._absorb_light(view, verdicts, picture.size):
                 light, has_candidates = self._weigh(0.0)
-            elif resumed and has_candidates:
+            if has_candidates and resumed:
                 model.maps[m.ABSORB] = model.maps[m.CANDIDATE] & ~model.maps[m.OBJECT]
                 model.absorb()
                 light, has_candidates = self._weigh(0.0)
@@ -147,8 +151,10 @@ class AutoMethod:
             self._allocate(picture.size)
         planes = self._reader.read(picture, as_array=self._as_arrays)
         self._since_levels += elapsed
+        # A stretched picture is checked every time, as a lamp would drive it into clipping.
         if is_first or self._since_levels > p.stir_seconds or self._levels != AS_IS:
-            levels, self._since_levels = choose_levels(planes[0], self._levels), 0.0
+            known = None if is_first else self._model.inner[m.BACKGROUND]
+            levels, self._since_levels = choose_levels(planes[0], known, self._levels), 0.0
             if levels != self._levels and not is_first:
                 self._model.convert(conversion(self._levels, levels))
             self._levels = levels
@@ -162,15 +168,26 @@ class AutoMethod:
             self._start(planes)
         return Segmentation(mask, planes, view == View.NEW, camera_moving=view == View.MOVING)
 
-    def _absorb_all_but(self, confirmed: Followed, size: Size) -> None:
-        """Take the frame as the background, except where these objects just were."""
-        absorbed, known = self._model.inner[m.ABSORB], self._model.inner[m.OBJECT]
-        self._model.maps[m.ABSORB] = 255
+    def _absorb_light(self, view: View, verdicts: Sequence[Verdict], size: Size) -> bool:
+        """Take into the background what is only light, sparing confirmed objects. True if any is."""
+        is_settling = self._scene_change.since_flash < p.flash_seconds
+        if view != View.RELIT and not is_settling and all(each.is_object for each in verdicts):
+            return False
+        model = self._model
+        absorbed = model.inner[m.ABSORB]
+        resting = cv2.dilate(model.inner[m.STILL], np.ones((5, 5), np.uint8))
+        absorbed[:] = 255 if view == View.RELIT else resting if is_settling else 0
         scale = np.tile(np.divide(absorbed.shape[::-1], size), 2)
-        for box, _ in confirmed:
-            x1, y1, x2, y2 = (box * scale).astype(int)
-            absorbed[y1:y2, x1:x2] = ~known[y1:y2, x1:x2]
-        self._model.absorb(remember=False)
+        for box, _, is_object in sorted(verdicts, key=lambda each: each.is_object):
+            x1, y1, x2, y2 = np.multiply(box, scale).astype(int)
+            there = np.s_[max(y1 - 2, 0) : y2 + 2, max(x1 - 2, 0) : x2 + 2]
+            if is_object:
+                absorbed[there] &= ~model.inner[m.OBJECT][there]
+            else:
+                absorbed[there] |= resting[there]
+        model.extend(m.ABSORB)
+        model.absorb(remember=False)
+        return True
 
     def _allocate(self, size: Size) -> None:
         self._size, analysed = size, analysis_size(size, self._settings.smallest(size))

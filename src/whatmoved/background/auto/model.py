@@ -181,7 +181,7 @@ class BackgroundModel:
         for variances in shapes[:, :, 0], self._traits[COLOUR_VARIANCE : GRADIENT_VARIANCE + 1]:
             variances *= gain * gain
         means = shapes[0, : self.height * self.columns, 1:4].transpose(1, 0, 2)
-        means = means.reshape(3, self.height, -1) + np.float32([[[0.5]], [[128.5]], [[128.5]]])
+        means = means.reshape(3, self.height, -1) + np.reshape([0.5, 128.5, 128.5], (3, 1, 1))
         self.maps[m.BACKGROUND : m.BACKGROUND + 3, m.TOP : -m.TOP, m.LEFT :] = means.clip(0, 255)
 
     def state(self) -> State:

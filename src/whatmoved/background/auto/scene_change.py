@@ -36,6 +36,7 @@ class SceneChange:
         since_flash: Seconds since the light was last switched.
         since_check: Seconds since the camera's aim was last checked.
         still_for: Seconds that a camera which has moved has been still; negative if it has not.
+        wobbles: Texture is out of place, but at the last check the corners were all near by.
     """
 
     usual: float = 0.0
@@ -46,6 +47,7 @@ class SceneChange:
     since_flash: float = math.inf
     since_check: float = 0.0
     still_for: float = -1.0
+    wobbles: bool = False
 
     def observe(self, model: BackgroundModel, light: Light, covered: float, elapsed: float) -> View:
         """Take in a frame whose candidates are chosen.
@@ -54,9 +56,11 @@ class SceneChange:
             covered: The share of the picture that confirmed objects had in the last frame.
         """
         self.since_check += elapsed
-        if light.familiar < p.camera_texture * self.usual and self.since_check > p.stir_seconds:
-            self.since_check = 0.0
+        if light.familiar >= p.camera_texture * self.usual:
+            self.wobbles = False
+        elif self.since_check > p.stir_seconds - 1e-3:
             moved = displacement(model.inner[m.BACKGROUND], model.inner[m.FRAME])
+            self.since_check, self.wobbles = 0.0, moved is not None
             if moved and moved > p.camera_shift:
                 self.still_for = 0.0
                 return View.MOVING
@@ -102,7 +106,8 @@ class SceneChange:
         least = p.flash_share if self.since_flash > p.flash_seconds else p.light_area
         if jump < least or swings.max() < p.flash_gain:
             return False
-        if not ((is_switched and model.differing < p.nearly_all) or _keeps_its_edges(model)):
+        is_glitch = model.differing > p.nearly_all or cv2.meanStdDev(model.inner[m.FRAME])[1][0, 0] < p.stir_level
+        if not ((is_switched and not is_glitch) or _keeps_its_edges(model)):
             return False
         if jump > p.flash_share:
             self.since_flash = 0.0
@@ -113,6 +118,7 @@ class SceneChange:
         """Nearly all differs; or some differs all over, and texture or colour came or went."""
         paler, richer = sorted((light.colour, light.scene_colour))
         is_unfamiliar = model.age > p.longest_step and light.familiar < p.texture_left * self.usual
+        is_unfamiliar = is_unfamiliar and not self.wobbles
         is_recoloured = richer > 1.5 * p.least_colour and paler < p.texture_left * richer
         if model.differing > p.nearly_all:
             return True

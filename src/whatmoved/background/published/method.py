@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from whatmoved.background.method import Followed
+from whatmoved.background.method import Verdict
 from whatmoved.background.published.adaptive import AdaptiveMixture
 from whatmoved.background.published.hsv import from_solid, to_solid
 from whatmoved.background.published.recipes import RECIPES, Model
@@ -39,7 +39,9 @@ class PublishedMethod:
         if isinstance(self._model, AdaptiveMixture):
             self._model.match_threshold *= strictness
 
-    def segment(self, picture: Picture, elapsed: float, confirmed: Followed = ()) -> Segmentation:
+    def segment(
+        self, picture: Picture, elapsed: float, verdicts: Sequence[Verdict] = ()
+    ) -> Segmentation:
         image = picture.array()
         values, planes = self._prepare(image)
         if not self._model.frames:
