@@ -170,7 +170,7 @@ def saved(tmp_path):
 
 def test_a_saved_file_has_a_version_and_no_pickle(saved):
     with np.load(saved, allow_pickle=False) as archive:
-        assert dict(archive)["format"] == 1
+        assert dict(archive)["format"] == 2
     assert list(saved.parent.iterdir()) == [saved]
 
 
@@ -201,6 +201,6 @@ def test_a_file_with_any_array_cut_short_or_missing_is_refused(saved):
 
 
 def test_a_file_from_a_later_release_says_so(saved):
-    np.savez(saved, format=2)
-    with pytest.raises(InputError, match=r"format 2.*upgrade"):
+    np.savez(saved, format=3)
+    with pytest.raises(InputError, match=r"format 3.*upgrade"):
         wm.Detector.load(saved)

@@ -39,9 +39,34 @@ def test_length_and_gap_are_in_seconds(fps, moving, settings, expected):
 
 
 @pytest.mark.parametrize("fps", [1, 5, 25])
-def test_single_frames_neither_start_nor_prolong_an_event(fps):
-    flashes = [(t, t + 0.01) for t in (0, 2, 8, 10)]
-    assert spans(play(during((4, 7), *flashes), 12, fps, min_event=0)[1]) == [(4, 7)]
+def test_candidates_neither_start_nor_prolong_an_event(fps):
+    def objects(t):
+        return [*during((4, 7))(t), thing(10 + int(t), 200, doubt="brief")]
+
+    activity, happenings = play(objects, 12, fps)
+    assert spans(happenings) == [(4, 7)]
+    assert [track.id for track in happenings["track"]] == [1]
+    assert activity.candidates.counts == {"brief": 12}
+
+
+@pytest.mark.parametrize("appears, expected", [(4, [(1, 6)]), (5, [(1, 3), (5, 7)])])
+def test_a_confirmed_object_counts_from_its_first_sighting(appears, expected):
+    def objects(t):
+        age = round(t - appears, 6)
+        late = thing(2, 100 + 100 * age, doubt="brief" if age < 0.8 else None)
+        return during((1, 3))(t) + [late] * (0 <= age < 2)
+
+    activity, happenings = play(objects, 10, lines=[Line("a", (130, 0), (130, 240))])
+    assert spans(happenings) == expected
+    assert happenings["track"][1].start == approx(appears)
+    assert [crossing.time for crossing in happenings["crossing"]] == [approx(appears + 0.3)]
+    assert not activity.candidates.counts
+
+
+def test_an_object_at_rest_keeps_its_track_and_ends_its_event():
+    _, happenings = play(lambda t: [thing(1, 100, moving=not 2 <= t < 7)], 9)
+    assert spans(happenings) == [(0, 2), (7, 9)]
+    assert [track.id for track in happenings["track"]] == [1]
 
 
 def test_an_object_missed_in_every_third_frame_is_an_event():
@@ -61,13 +86,15 @@ def test_the_start_is_announced_as_the_minimum_length_is_reached():
 def test_a_scene_change_raises_no_event():
     activity = Activity(ActivitySettings(), SIZE)
     for i in range(50):
-        assert not activity.update(moment(i / 25, [thing(i, 99)], scene_changed=i % 4 == 3))
+        assert not activity.update(
+            moment(i / 25, [thing(i, 99, doubt="brief")], scene_changed=i % 4 == 3)
+        )
     assert not activity.open_events
 
 
 @pytest.mark.parametrize("frames_before", [3, 50])
 def test_an_event_does_not_span_an_outage(frames_before):
-    activity = Activity(ActivitySettings(), SIZE)
+    activity = Activity(ActivitySettings(min_event=0.3), SIZE)
     times = [i / 25 for i in range(frames_before)] + [600 + i / 25 for i in range(50)]
     happenings = [each for t in times for each in activity.update(moment(t, [thing(1, 99)]))]
     found = [each for each in happenings + activity.finish() if each.kind == "event"]

@@ -31,12 +31,12 @@ def follow(bodies_at, seconds, fps=25, hidden=(), source=SIZE):
     return [(t, tracker.update(segmentation(bodies_at(t), hidden), t)) for t in times]
 
 
-def thing(identity, x, y=100, side=20):
+def thing(identity, x, y=100, side=20, **state):
     """A square object centred on (x, y)."""
     x1, y1 = round(x - side / 2), round(y - side / 2)
     x2, y2 = x1 + side, y1 + side
     outline = np.array([(x1, y1), (x1, y2 - 1), (x2 - 1, y2 - 1), (x2 - 1, y1)], np.int32)
-    return MovingObject(identity, (x1, y1, x2, y2), side**2, (x, y), outline)
+    return MovingObject(identity, (x1, y1, x2, y2), side**2, (x, y), outline, **state)
 
 
 def moment(time, objects, index=0, scene_changed=False):

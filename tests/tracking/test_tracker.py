@@ -67,7 +67,7 @@ def test_objects_that_cross_keep_their_ids_and_their_own_boxes(fps):
     def bodies(t):
         return [(40 + 40 * t, 80, 24, 60, 60), (240 - 40 * t, 92, 24, 60, 200)]
 
-    assert_each_keeps_its_box(follow(bodies, 5, fps), bodies, 7)
+    assert_each_keeps_its_box(follow(bodies, 5, fps), bodies, 6)
 
 
 @RATES
@@ -83,7 +83,7 @@ def test_an_object_that_waits_keeps_its_id_while_another_passes_in_front():
     def bodies(t):
         return [(110 + 40 * min(t, 1), 80, 24, 60, 60), (10 + 50 * t, 95, 26, 66, 200)]
 
-    assert_each_keeps_its_box(follow(bodies, 5), bodies, 7)
+    assert_each_keeps_its_box(follow(bodies, 5), bodies, 6)
 
 
 @RATES
@@ -168,10 +168,15 @@ def test_objects_are_sound_and_a_restored_tracker_agrees_exactly(seed):
 
 def test_figures_that_were_taken_for_one_are_parted_as_they_drift_apart():
     def bodies(t):
-        gap = min(max(3 * (t - 1), 0), 30)
+        gap = max(8 * (t - 1), 0)
+        return [(100, 100, 14, 44, 200), (114 + gap, 100 + 1.5 * gap, 14, 44, 200)]
+
+    def slowly(t):
+        gap = min(max(3 * (t - 1), 0), 16)
         return [(100, 100, 14, 44, 200), (114 + gap, 100, 10, 40, 200)]
 
-    assert len(follow(bodies, 11)[-1][1]) == 2
+    assert len(follow(bodies, 3.5)[-1][1]) == 2
+    assert len(follow(slowly, 7)[-1][1]) == 2
 
 
 def test_a_vanished_object_does_not_ride_on_one_that_passes_its_way():

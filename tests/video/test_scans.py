@@ -36,9 +36,7 @@ def test_damage_raises_no_event(sound_file, tmp_path, seed):
     for position, size, *_ in video_packets(path)[74:80]:
         overwrite(path, position + size // 2, size // 3, seed)
     result = wm.scan(path)
-    # The square wipes the smear from its path, and that change may outlast it.
-    ((start, end),) = spans(result)
-    assert start == 10 and end >= 12 and result.warnings
+    assert spans(result) == [(10, 12)] and result.warnings
 
 
 def test_movement_after_a_change_of_size_is_found(tmp_path):

@@ -66,10 +66,11 @@ def _weigh_travel(
     across = _shift(origin[0], box[0], origin[2], box[2], columns)
     down = _shift(origin[1], box[1], origin[3], box[3], rows)
     stride = min(p.stride * size_of(target), p.longest_stride * math.sqrt(rows * columns))
-    if length(across, down) < max(stride, p.shortest_stride):
+    strides = length(across, down) / max(stride, p.shortest_stride)
+    if strides < 1:
         return
     is_onward = across * target.heading_x + down * target.heading_y > 0
-    target.strides = target.strides + 1 if is_onward else 1
+    target.strides = target.strides + min(strides, p.strides - 1) if is_onward else 1.0
     target.heading_x, target.heading_y = across, down
     _set_origin(target, box)
     target.moved_at = time

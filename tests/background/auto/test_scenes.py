@@ -157,7 +157,7 @@ WAVES = [ripples(RANDOM, SIZE, (6, 1.3)) for _ in range(6)]
 def test_a_restless_scene_is_quiet_once_learned_and_hides_no_object(scene):
     box = walker(22)
     found = run(film(lambda t: with_box(scene(t), box(t)[0]), 25, fps=12), fps=12)
-    assert [event.start > 22 for event in found.events if event.end > 13] == [True]
+    assert [event.start > 22 for event in found.events if event.end > 11] == [True]
     assert found.follows(box, 22.6) > 0.9
     assert found.changes == []
 
@@ -291,8 +291,9 @@ def test_frame_rate_and_size_leave_an_event_where_it_is(scale, fps):
 
 def test_sensitivity_decides_whether_a_faint_object_is_found():
     def faint(t):
-        ground = np.full_like(YARD, 120)
-        return with_box(ground, 60 * t - 80, colour=(113, 120, 127))
+        picture = YARD.copy()
+        picture[100:140, round(60 * t) : round(60 * t) + 24] += np.float32([-7, 0, 7]) * (t > 1)
+        return picture
 
     frames = list(film(faint, 3))
     assert [len(run(frames, sensitivity=value).events) for value in (0.1, 1)] == [0, 1]

@@ -36,7 +36,6 @@ class SceneChange:
         since_flash: Seconds since the light was last switched.
         since_check: Seconds since the camera's aim was last checked.
         still_for: Seconds that a camera which has moved has been still; negative if it has not.
-        wobbles: Texture is out of place, but at the last check the corners were all near by.
     """
 
     usual: float = 0.0
@@ -47,7 +46,6 @@ class SceneChange:
     since_flash: float = math.inf
     since_check: float = 0.0
     still_for: float = -1.0
-    wobbles: bool = False
 
     def observe(self, model: BackgroundModel, light: Light, covered: float, elapsed: float) -> View:
         """Take in a frame whose candidates are chosen.
@@ -56,11 +54,10 @@ class SceneChange:
             covered: The share of the picture that confirmed objects had in the last frame.
         """
         self.since_check += elapsed
-        if light.familiar >= p.camera_texture * self.usual:
-            self.wobbles = False
-        elif self.since_check > p.stir_seconds - 1e-3:
+        is_due = self.since_check > p.stir_seconds - 1e-3
+        if is_due and light.familiar < p.camera_texture * self.usual:
+            self.since_check = 0.0
             moved = displacement(model.inner[m.BACKGROUND], model.inner[m.FRAME])
-            self.since_check, self.wobbles = 0.0, moved is not None
             if moved and moved > p.camera_shift:
                 self.still_for = 0.0
                 return View.MOVING
@@ -118,7 +115,7 @@ class SceneChange:
         """Nearly all differs; or some differs all over, and texture or colour came or went."""
         paler, richer = sorted((light.colour, light.scene_colour))
         is_unfamiliar = model.age > p.longest_step and light.familiar < p.texture_left * self.usual
-        is_unfamiliar = is_unfamiliar and not self.wobbles
+        is_unfamiliar = is_unfamiliar and not _keeps_its_layout(model)
         is_recoloured = richer > 1.5 * p.least_colour and paler < p.texture_left * richer
         if model.differing > p.nearly_all:
             return True
@@ -126,6 +123,15 @@ class SceneChange:
             return False
         tiles = cv2.resize(model.inner[m.CANDIDATE], (5, 4), interpolation=cv2.INTER_AREA)
         return bool((tiles > 255 * p.tile_share).mean() >= p.widespread)
+
+
+def _keeps_its_layout(model: BackgroundModel) -> bool:
+    """Whether the frame is coarsely like the background, as when the camera only wobbles."""
+    frame, background = (
+        cv2.resize(model.inner[which], (16, 12), interpolation=cv2.INTER_AREA)
+        for which in (m.FRAME, m.BACKGROUND)
+    )
+    return bool(cv2.matchTemplate(frame, background, cv2.TM_CCOEFF_NORMED)[0, 0] > p.nearly_all)
 
 
 def _keeps_its_edges(model: BackgroundModel) -> bool:
