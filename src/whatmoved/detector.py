@@ -144,7 +144,7 @@ class Detector:
         }
         if self._size:
             rows = [(*box, *rest) for box, *rest in self._verdicts]
-            state["verdicts"] = np.array(rows, np.int64).reshape(-1, 6)
+            state["verdicts"] = np.array(rows, np.int64).ravel()
             state |= nest("method", self._method.state()) | nest("tracker", self._tracker.state())
         return state
 
@@ -159,7 +159,7 @@ class Detector:
             self._begin((width, height), bool(grey))
             self._method.restore(pick("method", state))
             self._tracker.restore(pick("tracker", state))
-            rows = state["verdicts"].tolist()
+            rows = state["verdicts"].reshape(-1, 6).tolist()
             self._verdicts = [Verdict(tuple(box), area, bool(flag)) for *box, area, flag in rows]
 
     def _admit(self, frame: Image | Picture) -> tuple[Picture, Picture]:

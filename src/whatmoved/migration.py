@@ -29,7 +29,7 @@ def upgraded(state: State) -> State:
     targets["doubt"] = np.where(old["travelled"], CONFIRMED, BRIEF)
     targets["travelled_at"] = np.where(old["travelled"], old["seen"], -np.inf)
     state = state | {"tracker.targets": targets, "tracker.shape": np.zeros(0, np.int64)}
-    state["verdicts"] = np.zeros((0, 6), np.int64)
+    state |= {"tracker.count": np.array(len(targets)), "verdicts": np.zeros(0, np.int64)}
     if "method.upheaval" in state:
         state["method.scene_change"] = state["method.upheaval"][:1]  # The usual texture.
         state["method.levels"] = np.array([0.0, 1.0, 0.0])

@@ -56,7 +56,7 @@ _BOXES = {"Box F1": "box_f1", "MOTA": "mota", "IDF1": "idf1", "Frames/s": "fps"}
 _FORMATS = {"fps": ".0f", "psnr": ".2f", "pwc": ".2f", "fpr": ".4f", "specificity": ".4f"}
 
 
-@takes_settings(TUNING | only(ACTIVITY, "zones", "min_event", "merge_gap"))
+@takes_settings({**TUNING, **only(ACTIVITY, "zones", "min_event", "merge_gap")})
 def evaluate(
     path: Annotated[
         Path, typer.Argument(metavar="PATH", help="A sequence, a tree of them, or an input.")

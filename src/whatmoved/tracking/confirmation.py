@@ -9,7 +9,7 @@ from typing import Any
 
 from whatmoved.geometry import Bounds
 from whatmoved.parameters import Parameters
-from whatmoved.regions.boxes import area_of, bounds_of, grown, shared_area
+from whatmoved.regions.boxes import bounds_of, grown, shared_area
 from whatmoved.simd.compiler import inlined, kernel
 from whatmoved.simd.memory import Bytes, Floats
 from whatmoved.tracking.targets import (
@@ -24,7 +24,6 @@ from whatmoved.tracking.targets import (
     length,
     size_of,
 )
-
 
 
 @kernel

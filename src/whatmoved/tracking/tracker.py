@@ -95,6 +95,7 @@ class Tracker:
         """All that `restore` needs to carry on exactly."""
         state = {
             "next_id": np.array(self._next_id),
+            "count": np.array(self._count),
             "time": np.array(self._time),
             "shape": np.array(self._shape, np.int64),
             "targets": self._targets[: self._count].copy(),
@@ -106,7 +107,8 @@ class Tracker:
     def restore(self, state: State) -> None:
         """Carry on from a `state`."""
         targets = state["targets"]
-        if (targets.dtype, len(state["shape"])) not in ((TARGET, 0), (TARGET, 2)):
+        is_whole = len(targets) == state["count"] and len(state["shape"]) in (0, 2)
+        if targets.dtype != TARGET or not is_whole:
             raise ValueError("its tracks are of another form")
         self._make_room(len(targets))
         self._targets[: len(targets)], self._count = targets, len(targets)

@@ -169,7 +169,7 @@ class AutoMethod:
         return Segmentation(mask, planes, view == View.NEW, camera_moving=view == View.MOVING)
 
     def _absorb_light(self, view: View, verdicts: Sequence[Verdict], size: Size) -> bool:
-        """Take into the background what is only light, sparing confirmed objects. True if any is."""
+        """Learn at once what is only light, sparing confirmed objects. True if any is."""
         is_settling = self._scene_change.since_flash < p.flash_seconds
         if view != View.RELIT and not is_settling and all(each.is_object for each in verdicts):
             return False

@@ -103,7 +103,8 @@ class SceneChange:
         least = p.flash_share if self.since_flash > p.flash_seconds else p.light_area
         if jump < least or swings.max() < p.flash_gain:
             return False
-        is_glitch = model.differing > p.nearly_all or cv2.meanStdDev(model.inner[m.FRAME])[1][0, 0] < p.stir_level
+        is_blank = cv2.meanStdDev(model.inner[m.FRAME])[1][0, 0] < p.stir_level
+        is_glitch = is_blank or model.differing > p.nearly_all
         if not ((is_switched and not is_glitch) or _keeps_its_edges(model)):
             return False
         if jump > p.flash_share:
