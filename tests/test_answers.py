@@ -34,7 +34,7 @@ def street(seed):
         )
 
     def picture(t):
-        image = with_box(ground, 250 + 4 * math.sin(4 * t), 20, (16, 20), (30, 120, 240))
+        image = with_box(ground, 250 + 5 * math.sin(4 * t), 20, (24, 26), (30, 120, 240))
         for start, seconds, y, size, colour, goes_right in trips:
             share = (t - start) / seconds
             x = (share if goes_right else 1 - share) * (SIZE[0] + size[0]) - size[0]

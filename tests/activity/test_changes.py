@@ -40,7 +40,8 @@ def test_the_change_has_its_kind_time_place_and_carrier(case, look_ahead):
     bare, filled = (change.before, change.after)[:: 1 if kind == "left" else -1]
     assert filled[135:145, 155:167].mean() < 40 and bare[135:145, 155:167].mean() > 80
     # Neither state of the place is an event by itself.
-    assert [(round(event.start), round(event.end)) for event in result.events] == [(3, 9)]
+    (event,) = result.events
+    assert (event.start, event.end) == pytest.approx((2.9, 8.7), abs=0.5)
 
 
 def test_changes_are_printed_stored_and_reported(case, tmp_path, capsys):

@@ -73,23 +73,23 @@ class ChangeFinder:
         least = p.change_contrast * max(high - low, high / 2)
         self._changed_at[_differs(now, self._previous, least) > 0] = time
         self._previous = now
-        differs = cv2.morphologyEx(_differs(now, self._lasting, least), cv2.MORPH_CLOSE, _DISC)
+        differs = _differs(now, self._lasting, least)
+        cv2.morphologyEx(differs, cv2.MORPH_CLOSE, _DISC, differs)
         self._carriers.forget(time)
         scale = np.tile((columns / self._size[0], rows / self._size[1]), 2)
         busy, joined = np.zeros_like(differs), cv2.dilate(differs, _DISC)
         for box, is_resting in self._carriers.present(time):
-            x1, y1, x2, y2 = (box * scale).astype(int).tolist()
+            x1, y1, x2, y2 = np.multiply(box, scale).astype(int).tolist()
             margin = 0 if is_resting else max(x2 - x1, y2 - y1) // 8
-            corners = (x1 - margin, y1 - margin), (x2 + margin, y2 + margin)
-            cv2.rectangle(joined if is_resting else busy, *corners, 1, cv2.FILLED)
+            opposite = (x1 - margin, y1 - margin), (x2 + margin, y2 + margin)
+            cv2.rectangle(joined if is_resting else busy, *opposite, 1, cv2.FILLED)
         changes = []
         for outline in cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
             x, y, width, height = cv2.boundingRect(outline)
             window = np.s_[y : y + height, x : x + width]
             region = np.zeros((height, width), np.uint8)
-            region = (
-                cv2.drawContours(region, [outline], 0, 1, -1, offset=(-x, -y)) & differs[window]
-            )
+            cv2.drawContours(region, [outline], 0, 1, -1, offset=(-x, -y))
+            region &= differs[window]
             times = self._changed_at[window][region > 0]
             unsettled = np.count_nonzero(times > time - p.change_seconds)
             if unsettled >= (1 - p.hidden_share) * len(times) or (region & busy[window]).any():
@@ -106,7 +106,7 @@ class ChangeFinder:
             differs[window] &= ~region
             self._lasting[window][region > 0] = now[window][region > 0]
         # Elsewhere the lasting state follows the light, too slowly for an object to creep in.
-        free = 1 - (cv2.dilate(differs, _SQUARE) | busy)
+        free = 1 - cv2.max(cv2.dilate(differs, _SQUARE), busy)
         cv2.copyTo(cv2.addWeighted(self._lasting, 0.7, now, 0.3, 0), free, self._lasting)
         cv2.copyTo(image, cv2.resize(free, image.shape[1::-1], interpolation=0), self._scene)
         return changes
@@ -128,7 +128,8 @@ class ChangeFinder:
 
 def _differs(now: Image, earlier: Image, least: float) -> Image:
     """1 where luma and chroma differ by more than noise and a change of exposure explain."""
-    gain = np.median((now[::8, ::8, 0] + p.luma_offset) / (earlier[::8, ::8, 0] + p.luma_offset))
+    lit, known = (each[::8, ::8, 0] + np.float32(p.luma_offset) for each in (now, earlier))
+    gain = np.median(lit / known)
     expected = cv2.transform(earlier, np.diag([gain, 1, 1]))
     difference = cv2.transform(cv2.absdiff(now, expected), np.ones((1, 3)))
     noise = p.stir_noise * np.median(difference[::8, ::8])

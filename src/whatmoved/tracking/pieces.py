@@ -58,7 +58,7 @@ def _is_piece(
     """A piece lies where the target should be, or straight above or below it, and close by."""
     box, width, height = bounds_of(piece), piece.x2 - piece.x1, piece.y2 - piece.y1
     margin = p.piece_gap / 2
-    expected = grown(box_of(target), margin * target.width, margin * target.height)
+    expected = grown(box_of(target), margin * target.width + 1, margin * target.height)
     in_place = shared_area(expected, box) > area_of(box) / 2
     beside = min(body.x2, piece.x2) - max(body.x1, piece.x1)
     stacked = (beside > 0.7 * width) & (width > p.minor_piece * (body.x2 - body.x1))

@@ -54,10 +54,10 @@ def judge(
             area * (sharpness - p.crisp_edge) > p.crisp_area * strictness
         )
         owed = max(area - p.soft_area, 0) * p.soft_cost * max(1 - sharpness / p.soft_sharpness, 0)
-        shared = sums[_SHARED, index] * abs(sums[_SHARED, index])
-        lit = shared > p.same_texture**2 * (sums[_EDGES, index] + area) * (
-            sums[_OLD_EDGES, index] + area
-        )
+        # Light changes the brightness and leaves the texture.
+        texture = np.sqrt((sums[_EDGES, index] + area) * (sums[_OLD_EDGES, index] + area))
+        lit = sums[_SHARED, index] > p.same_texture * texture
+        lit &= abs(sums[_DARKER, index]) > p.luma_noise * area
         strong = (grey | (mass > p.core_mass * strictness + owed)) & (not lit)
         outlined = (vote > p.outline_vote) & (sharpness > p.outline_sharpness * min(strictness, 1))
         clear = outlined & (vote > p.likely_vote)

@@ -203,9 +203,10 @@ class AutoMethod:
 
     def _stabilise(self, planes: Bytes, elapsed: float) -> bool:
         """Lay the frame over the model. True if the camera has come to rest far from its mark."""
-        model, previous = self._model, self._offset
-        self._offset = offset = find_offset(model, planes[0], previous)
-        if self._settings.learn and self._scene_change.has_settled(offset, previous, elapsed):
+        model = self._model
+        is_blank = model.age > p.longest_step and self._scene_change.usual < p.flat_vote
+        self._offset = offset = (0, 0) if is_blank else find_offset(model, planes[0], self._offset)
+        if self._settings.learn and self._scene_change.has_settled(offset, elapsed):
             model.move(planes, offset)
             self._offset = 0, 0
             return math.hypot(*offset) > p.nudge_share * model.width

@@ -35,6 +35,7 @@ class SceneChange:
         swing: The mean |log| of the gain of late.
         since_flash: Seconds since the light was last switched.
         since_check: Seconds since the camera's aim was last checked.
+        rest_x, rest_y: The offset at which a nudged camera has been for `displaced_for`.
         still_for: Seconds that a camera which has moved has been still; negative if it has not.
     """
 
@@ -46,6 +47,8 @@ class SceneChange:
     since_flash: float = math.inf
     since_check: float = 0.0
     still_for: float = -1.0
+    rest_x: float = 0.0
+    rest_y: float = 0.0
 
     def observe(self, model: BackgroundModel, light: Light, covered: float, elapsed: float) -> View:
         """Take in a frame whose candidates are chosen.
@@ -84,10 +87,11 @@ class SceneChange:
             anchor[:], self.still_for = luma, 0.0
         return View.NEW if self.still_for > p.settle_seconds - 1e-3 else View.MOVING
 
-    def has_settled(self, offset: Offset, previous: Offset, elapsed: float) -> bool:
-        """Whether a camera that was nudged has come to rest."""
-        rests = offset != (0, 0) and math.dist(offset, previous) < 2
-        self.displaced_for = self.displaced_for + elapsed if rests else 0.0
+    def has_settled(self, offset: Offset, elapsed: float) -> bool:
+        """Whether a camera that was nudged has come to rest. One that pans slowly has not."""
+        self.displaced_for += elapsed
+        if offset == (0, 0) or math.dist(offset, (self.rest_x, self.rest_y)) >= 2:
+            self.displaced_for, (self.rest_x, self.rest_y) = 0.0, offset
         return self.displaced_for > p.long_rest_seconds / 2
 
     def _is_relit(self, model: BackgroundModel, light: Light, elapsed: float) -> bool:
