@@ -1,7 +1,7 @@
 """Find what moved in fixed-camera video.
 
-`scan` answers in one call, `watch` yields frame after frame, and `Detector` serves programs that
-own the loop. Names load on first use, so importing the package costs nothing.
+`scan` answers in one call, `search` asks its stored results, `watch` yields frame after frame, and
+`Detector` serves programs that own the loop. Names load on first use, so importing is free.
 """
 
 from importlib import import_module
@@ -21,11 +21,15 @@ if TYPE_CHECKING:
     from whatmoved.pipeline import watch as watch
     from whatmoved.records.activity import Event as Event
     from whatmoved.records.activity import Track as Track
+    from whatmoved.records.archive import Matches as Matches
+    from whatmoved.records.archive import Results as Results
+    from whatmoved.records.matches import Match as Match
     from whatmoved.records.moment import Moment as Moment
     from whatmoved.records.moment import MovingObject as MovingObject
     from whatmoved.records.result import ScanResult as ScanResult
     from whatmoved.regions.morphology import Morphology as Morphology
     from whatmoved.results.loading import load_result as load_result
+    from whatmoved.searching import search as search
     from whatmoved.settings import Settings as Settings
 
 _HOMES = {
@@ -34,9 +38,12 @@ _HOMES = {
     "Event": "records.activity",
     "GaussianMixture": "background.published.classic",
     "Line": "geometry",
+    "Match": "records.matches",
+    "Matches": "records.archive",
     "Morphology": "regions.morphology",
     "Moment": "records.moment",
     "MovingObject": "records.moment",
+    "Results": "records.archive",
     "ScanResult": "records.result",
     "Settings": "settings",
     "SingleGaussian": "background.published.single",
@@ -47,6 +54,7 @@ _HOMES = {
     "evaluate": "evaluation",
     "load_result": "results.loading",
     "scan": "pipeline",
+    "search": "searching",
     "watch": "pipeline",
 }
 __all__ = list(_HOMES)

@@ -2,6 +2,16 @@
 
 import os
 import sys
+from importlib import import_module
+from typing import Any
+
+
+def optional_module(name: str) -> Any:
+    """A neighbour such as pandas, which only those who want its types have to install."""
+    try:
+        return import_module(name)
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError(f"this needs {error.name}: pip install {name}") from None
 
 
 def missing_extra(feature: str, extra: str) -> str:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from whatmoved.errors import SettingsError
 
@@ -13,6 +13,7 @@ Bounds = tuple[float, float, float, float]
 """x1, y1, x2, y2."""
 
 MAX_COORDINATE = 1e6
+CIRCLE, CIRCLE_CORNERS = "circle:", 32
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class Line:
 
 @dataclass(frozen=True)
 class Zone:
-    """A named area to watch: a polygon, or two opposite corners of a rectangle."""
+    """A named area to watch: a polygon, two opposite corners of a rectangle, or a `circle`."""
 
     __pydantic_config__: ClassVar[Any] = {"extra": "forbid"}
 
@@ -68,9 +69,14 @@ class Zone:
         _check_name(self.name, "zone")
         object.__setattr__(self, "points", polygon(self.points, f"zone {self.name!r}"))
 
+    @classmethod
+    def circle(cls, name: str, centre: Point, radius: float) -> Self:
+        """A round zone, held as a polygon of the same area."""
+        return cls(name, polygon(f"{CIRCLE}{centre[0]},{centre[1]},{radius}", f"zone {name!r}"))
+
     def contains(self, point: Point) -> bool:
         """Whether the point is inside."""
-        return _contains(self.points, point)
+        return bool(contains(self.points, *point))
 
     def check_within(self, size: tuple[int, int]) -> None:
         """Raise a `SettingsError` if no part of the zone is in a frame of this size."""
@@ -78,7 +84,12 @@ class Zone:
 
 
 def polygon(points: Iterable[Any], what: str = "the area") -> Polygon:
-    """Checked corners from (x, y) pairs or a flat x, y, x, y list; two corners are a rectangle."""
+    """Checked corners from (x, y) pairs or a flat x, y, x, y list.
+
+    Two corners are a rectangle. The text `circle:X,Y,RADIUS` is a circle.
+    """
+    if isinstance(points, str) and is_circle(points):
+        points = _circle(points.partition(":")[2], what)
     corners = _pairs(points, what, flat_too=True)
     if len(corners) == 2:
         (x1, y1), (x2, y2) = corners
@@ -88,11 +99,15 @@ def polygon(points: Iterable[Any], what: str = "the area") -> Polygon:
     return corners
 
 
+def is_circle(text: str) -> bool:
+    return text.strip().lower().startswith(CIRCLE)
+
+
 def check_polygon_within(points: Polygon, size: tuple[int, int], what: str) -> None:
     """Raise a `SettingsError` if the polygon and a frame of this size share no area."""
     inner = (0.25, 0.25, size[0] - 0.25, size[1] - 0.25)
     crosses = any(_segment_meets(a, b, inner) for a, b in edges(points))
-    if not crosses and not _contains(points, inner[:2]):
+    if not crosses and not contains(points, *inner[:2]):
         raise _outside(what, size)
 
 
@@ -112,15 +127,31 @@ def turn(a: Point, b: Point, c: Point) -> float:
     return (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
 
 
-def _contains(points: Polygon, point: Point) -> bool:
-    x, y = point
-    inside = False
-    x1, y1 = points[-1]
+def contains(points: Polygon, x: Any, y: Any) -> Any:
+    """Whether a point is inside, by the even-odd rule. Takes numbers, or arrays of them."""
+    inside, (x1, y1) = False, points[-1]
     for x2, y2 in points:
-        if (y1 > y) != (y2 > y) and x < x1 + (y - y1) * (x2 - x1) / (y2 - y1):
-            inside = not inside
+        if y1 != y2 and (is_level := (y1 > y) != (y2 > y)) is not False:
+            edge = x1 if x1 == x2 else x1 + (y - y1) * ((x2 - x1) / (y2 - y1))
+            inside ^= is_level & (x < edge)
         x1, y1 = x2, y2
     return inside
+
+
+def outline_meets(points: Polygon, x: Any, y: Any, across: Any, down: Any) -> Any:
+    """Whether the outline passes through the box that reaches this far from a point.
+
+    It tests for a separating axis, and takes numbers or arrays of them.
+    """
+    meets, (x1, y1) = False, points[-1]
+    for x2, y2 in points:
+        dx, dy, aside, below = (x2 - x1) / 2, (y2 - y1) / 2, x - (x1 + x2) / 2, y - (y1 + y2) / 2
+        near = (abs(aside) < across + abs(dx)) & (abs(below) < down + abs(dy))
+        if dx and dy and near is not False:
+            near &= abs(aside * dy - below * dx) < across * abs(dy) + down * abs(dx)
+        meets |= near
+        x1, y1 = x2, y2
+    return meets
 
 
 def _segment_meets(a: Point, b: Point, box: Bounds) -> bool:
@@ -143,6 +174,22 @@ def _pairs(values: Iterable[Any], what: str, *, flat_too: bool = False) -> Polyg
     if not all(abs(value) <= MAX_COORDINATE for point in points for value in point):
         raise SettingsError(f"{what} needs coordinates within ±{MAX_COORDINATE:,.0f} pixels")
     return points
+
+
+def _circle(numbers: str, what: str) -> list[Point]:
+    """The regular polygon of the same area, which strays from the circle by 0.3% at most."""
+    try:
+        x, y, radius = map(float, numbers.replace(",", " ").split())
+    except ValueError:
+        radius = math.nan
+    if not radius > 0:
+        raise SettingsError(f"{what} needs a centre and a radius above 0: {CIRCLE}X,Y,RADIUS")
+    angle = 2 * math.pi / CIRCLE_CORNERS
+    reach = radius * math.sqrt(angle / math.sin(angle))
+    return [
+        (round(x + reach * math.cos(i * angle), 2), round(y + reach * math.sin(i * angle), 2))
+        for i in range(CIRCLE_CORNERS)
+    ]
 
 
 def _check_name(name: object, kind: str) -> None:

@@ -37,8 +37,9 @@ def test_forward_is_from_the_lines_right_to_its_left(start, end, heading, expect
 @pytest.mark.parametrize("fps", [5, 60])
 def test_a_crossing_has_its_track_time_and_place(fps):
     _, happenings = play(lambda t: [thing(4, 55 + 100 * t)], 2, fps, lines=[GATE])
+    speed = approx(100, rel=0.05)
     assert happenings["crossing"] == [
-        Crossing(approx(1.05, abs=0.005), "gate", "forward", 4, (160, 100))
+        Crossing(approx(1.05, abs=0.005), "gate", "forward", 4, (160, 100), speed, "forward")
     ]
 
 

@@ -5,6 +5,8 @@ from collections import Counter, deque
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
 from whatmoved.parameters import DEFAULTS as p
 from whatmoved.records.activity import SetAside
 from whatmoved.records.moment import MovingObject
@@ -15,7 +17,16 @@ class Sighting(NamedTuple):
 
     start: float
     end: float
+    frame: int
     found: MovingObject
+
+
+def _at_rest(found: MovingObject) -> MovingObject:
+    """A copy that is not moving. No rule reads an outline, so none is traced for it."""
+    outline = np.empty((0, 2), np.int32)
+    return MovingObject(
+        found.id, found.box, found.area, found.centroid, outline, found.doubt, False
+    )
 
 
 class Candidates:
@@ -40,8 +51,19 @@ class Candidates:
             past.popleft()
 
     def confirm(self, identity: int) -> list[Sighting]:
-        """Give up a candidate's sightings, if it ever was one."""
-        return list(self._pending.pop(identity)[1]) if identity in self._pending else []
+        """Give up a candidate's sightings, if it ever was one.
+
+        Only its last stretch of movement counts as moving: the earlier ones led nowhere.
+        """
+        past = list(self._pending.pop(identity)[1]) if identity in self._pending else []
+        since = None
+        for row in reversed(range(len(past))):
+            if (each := past[row]).found.moving:
+                if since is None or since - each.end <= p.pause_seconds:
+                    since = each.start
+                else:
+                    past[row] = each._replace(found=_at_rest(each.found))
+        return past
 
     def set_aside(self, unseen_since: float) -> None:
         """End the candidates that were last seen before this time."""

@@ -3,9 +3,11 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from whatmoved.records.activity import Event, EventStarted, Happening
 from whatmoved.records.moment import Box, Moment, MovingObject
+from whatmoved.records.picture import Size
 from whatmoved.settings.activity import ActivitySettings
 
 MAX_LISTED = 10_000
@@ -14,17 +16,30 @@ MAX_LISTED = 10_000
 _ROUNDING = 1e-6  # Seconds.
 
 
+def prominence(box: Any, area: Any, size: Size) -> Any:
+    """How well a frame shows an object, from numbers or arrays. One cut by the edge counts less."""
+    whole = (box[0] > 0) & (box[1] > 0) & (box[2] < size[0]) & (box[3] < size[1])
+    return area * (1 + 2 * whole)
+
+
 @dataclass(slots=True)
-class _Span:
+class EventSpan:
+    """An event in the making."""
+
     start: float
     end: float
     ids: dict[int, None] = field(default_factory=dict)
     count: int = 0
     newest: int = 0
-    score: float = -1.0
+    score: float = -math.inf
     best: tuple[float, int, tuple[Box, ...]] = (0.0, 0, ())
 
-    def note(self, identity: int) -> None:
+    def add(self, identity: int, start: float, end: float) -> None:
+        """Take a span in which an object moved."""
+        if start < self.start:
+            self.start = start
+        if end > self.end:
+            self.end = end
         if identity in self.ids:
             return
         if len(self.ids) < MAX_LISTED:
@@ -32,18 +47,38 @@ class _Span:
         elif identity <= self.newest:  # Ids rise, so past the limit only a higher one is new.
             return
         self.count += 1
-        self.newest = max(self.newest, identity)
+        if identity > self.newest:
+            self.newest = identity
+
+    def event(self, identity: int, zone: str | None) -> Event:
+        return Event(identity, self.start, self.end, zone, (*self.ids,), self.count, *self.best)
+
+
+class EventRules:
+    """When movements are one event, and when that is long enough."""
+
+    def __init__(self, settings: ActivitySettings) -> None:
+        self.gap = settings.merge_gap + _ROUNDING
+        self._min_length = settings.min_event - _ROUNDING
+
+    def is_apart(self, end: Any, start: Any, step: Any) -> Any:
+        """Whether a movement that starts in a frame `step` long is a new event after `end`.
+
+        Takes numbers or arrays. Uneven frames are no pause.
+        """
+        return (start > end + self.gap) & (start > end + step + _ROUNDING)
+
+    def is_event(self, span: EventSpan) -> bool:
+        return span.end - span.start >= self._min_length
 
 
 class EventFinder:
-    """Finds the events of one zone, or of the whole picture."""
+    """Announces the events of one zone, or of the whole picture, as they happen."""
 
     def __init__(self, settings: ActivitySettings, zone: str | None, ids: Iterator[int]) -> None:
         self.zone = zone
-        self._min_length = settings.min_event - _ROUNDING
-        self._gap = settings.merge_gap + _ROUNDING
-        self._ids = ids
-        self._span: _Span | None = None
+        self._rules, self._ids = EventRules(settings), ids
+        self._span: EventSpan | None = None
         self._announced = 0
         self._last_end = -math.inf
 
@@ -56,11 +91,7 @@ class EventFinder:
     def open_event(self) -> Event | None:
         """The announced event as it stands, if one is under way."""
         span = self._span
-        if span is None or not self._announced:
-            return None
-        return Event(
-            self._announced, span.start, span.end, self.zone, (*span.ids,), span.count, *span.best
-        )
+        return span.event(self._announced, self.zone) if span and self._announced else None
 
     def update(
         self, moment: Moment, objects: list[MovingObject], step: float, doubtful_since: float
@@ -71,23 +102,34 @@ class EventFinder:
             doubtful_since: When a candidate began to move that may soon be confirmed. An event
                 that it would prolong waits for that.
         """
-        happenings = []
+        happenings, time = [], moment.time
         if span := self._span:
-            # Uneven frames are no pause.
-            late = span.end + (max(self._gap, step) if objects else self._gap)
-            if moment.time > late and (objects or doubtful_since > late):
+            following = (time, step) if objects else (min(time, doubtful_since), 0)
+            if self._rules.is_apart(span.end, *following):
                 happenings = self.finish()
         if objects:
-            self._add(moment, objects, moment.time, moment.time + step)
+            span = self._span = self._span or EventSpan(time, time)
+            score, size = 0, moment.picture.size
+            for found in objects:
+                span.add(found.id, time, time + step)
+                score = max(score, prominence(found.box, found.area, size))
+            if score > span.score:
+                span.score = score
+                span.best = time, moment.index, tuple(found.box for found in objects)
         return happenings + self._announce()
 
     def fill_in(
         self, moment: Moment, found: MovingObject, start: float, end: float
     ) -> list[Happening]:
         """Take a span in which an object moved before this frame confirmed it."""
-        happenings = self.finish() if self._span and start > self._span.end + self._gap else []
-        if end > self._last_end and (not self._span or end + self._gap >= self._span.start):
-            self._add(moment, [found], max(start, self._last_end), end)
+        rules = self._rules
+        happenings = (
+            self.finish() if self._span and rules.is_apart(self._span.end, start, 0) else []
+        )
+        if end > self._last_end and not (self._span and rules.is_apart(end, self._span.start, 0)):
+            start, best = max(start, self._last_end), (moment.time, moment.index, (found.box,))
+            self._span = self._span or EventSpan(start, end, best=best)
+            self._span.add(found.id, start, end)
         return happenings
 
     def finish(self) -> list[Happening]:
@@ -101,23 +143,7 @@ class EventFinder:
 
     def _announce(self) -> list[Happening]:
         span = self._span
-        if not span or self._announced or span.end - span.start < self._min_length:
+        if not span or self._announced or not self._rules.is_event(span):
             return []
         self._announced = next(self._ids)
         return [EventStarted(self._announced, span.start, self.zone)]
-
-    def _add(self, moment: Moment, objects: list[MovingObject], start: float, end: float) -> None:
-        span = self._span = self._span or _Span(start, end)
-        span.start, span.end = min(span.start, start), max(span.end, end)
-        width, height = moment.picture.size
-        score = 0.0
-        for found in objects:
-            if found.id not in span.ids:
-                span.note(found.id)
-            x1, y1, x2, y2 = found.box
-            whole = x1 > 0 and y1 > 0 and x2 < width and y2 < height
-            score += found.area if whole else found.area / 3
-        # Each new best costs a thumbnail, so it has to be clearly better.
-        if score > span.score * 1.1:
-            span.score = score
-            span.best = moment.time, moment.index, tuple(found.box for found in objects)

@@ -2,12 +2,15 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime, time, timedelta
 from itertools import pairwise
 
 from whatmoved.records.activity import Crossing, IntervalCount
 from whatmoved.records.clock import WallClock
+from whatmoved.records.spans import Span
+from whatmoved.settings.activity import ActivitySettings
 
 MAX_INTERVALS = 500_000
 """Past this many, as over years of photographs, the empty ones are left out."""
@@ -21,49 +24,63 @@ def totals_per_interval(
     end: float,
     start: float = 0.0,
     clock: WallClock | None = None,
+    settings: ActivitySettings | None = None,
 ) -> list[IntervalCount]:
     """Each named line's totals for every `interval` seconds from `start` to `end`, zeros too.
 
     Args:
         clock: Split at whole intervals from midnight, so that 900 splits at the quarter hours.
+        settings: Give the directions' names and the unit of speed.
     """
     if not (names := list(lines)):
         return []
+    found: defaultdict[tuple[str, Span], list[Crossing]] = defaultdict(list)
     if end - start > MAX_INTERVALS * interval:
-        return _busy_intervals(crossings, names, interval, (start, end), clock)
+        for crossing in crossings:
+            found[crossing.line, _around(crossing.time, interval, start, end, clock)] += [crossing]
+        keys = sorted(found, key=lambda key: (names.index(key[0]), key[1]))
+    else:
+        spans = intervals(start, end, interval, clock)
+        splits = [span[0] for span in spans[1:]]
+        for crossing in crossings:
+            found[crossing.line, spans[bisect_right(splits, crossing.time)]].append(crossing)
+        keys = [(name, span) for name in names for span in spans]
+    settings = settings or ActivitySettings()
+    return [total_of(found.get(key, ()), *key, settings) for key in keys]
+
+
+def total_of(
+    crossings: Sequence[Crossing], line: str, span: Span, settings: ActivitySettings
+) -> IntervalCount:
+    """The count, and the mean and 85th percentile of the speeds, in each direction."""
+    unit, factor = settings.shown_speed
+    total = IntervalCount(line, *span, speed_unit=unit)
+    total.forward_name, total.backward_name = settings.direction_names(line)
+    for direction in ("forward", "backward") if crossings else ():
+        own = [each.speed for each in crossings if each.direction == direction]
+        setattr(total, direction, len(own))
+        if speeds := sorted(speed * factor for speed in own if speed is not None):
+            below, share = divmod(0.85 * (len(speeds) - 1), 1)
+            low, high = speeds[int(below)], speeds[min(int(below) + 1, len(speeds) - 1)]
+            setattr(total, f"{direction}_mean", sum(speeds) / len(speeds))
+            setattr(total, f"{direction}_p85", low + (high - low) * share)
+    return total
+
+
+def intervals(start: float, end: float, interval: float, clock: WallClock | None) -> list[Span]:
+    """The span cut every `interval` seconds; with a clock, at whole intervals from midnight."""
     if clock is None:
         steps = math.ceil((end - start) / interval - 1e-9)
         splits = [start + step * interval for step in range(1, steps)]
     else:
         splits = list(_clock_splits(clock, timedelta(seconds=min(interval, 1e9)), start, end))
-    spans = list(pairwise([start, *splits, end]))
-    totals = {name: [IntervalCount(name, *span) for span in spans] for name in names}
-    for crossing in crossings:
-        _count(totals[crossing.line][bisect_right(splits, crossing.time)], crossing)
-    return [total for line in totals.values() for total in line]
+    return list(pairwise([start, *splits, end]))
 
 
-def _busy_intervals(
-    crossings: Iterable[Crossing],
-    lines: list[str],
-    interval: float,
-    span: tuple[float, float],
-    clock: WallClock | None,
-) -> list[IntervalCount]:
-    totals: dict[str, dict[float, IntervalCount]] = {line: {} for line in lines}
-    for crossing in crossings:
-        if clock is None:
-            elapsed = crossing.time - span[0]
-        else:
-            elapsed = _readings(clock, span[0])(crossing.time).total_seconds()
-        at = round(crossing.time - elapsed % interval, 3)
-        empty = IntervalCount(crossing.line, max(at, span[0]), min(at + interval, span[1]))
-        _count(totals[crossing.line].setdefault(at, empty), crossing)
-    return [line[at] for line in totals.values() for at in sorted(line)]
-
-
-def _count(total: IntervalCount, crossing: Crossing) -> None:
-    setattr(total, crossing.direction, getattr(total, crossing.direction) + 1)
+def _around(at: float, interval: float, start: float, end: float, clock: WallClock | None) -> Span:
+    elapsed = at - start if clock is None else _readings(clock, start)(at).total_seconds()
+    at = round(at - elapsed % interval, 3)
+    return max(at, start), min(at + interval, end)
 
 
 def _readings(clock: WallClock, start: float) -> Callable[[float], timedelta]:

@@ -1,16 +1,20 @@
 """Turning a stream of moments into events, tracks, crossings and zone visits."""
 
 import math
+from collections.abc import Callable
+from dataclasses import replace
 from itertools import count
 
 from whatmoved.activity.candidates import Candidates, Sighting
 from whatmoved.activity.changes import ChangeFinder
 from whatmoved.activity.events import EventFinder
 from whatmoved.activity.lines import LineCounter
-from whatmoved.activity.paths import PathRecorder, Ruler
-from whatmoved.activity.zones import ZoneWatcher
+from whatmoved.activity.paths import PathRecorder
+from whatmoved.activity.ruler import Ruler
+from whatmoved.activity.sightings import Rows, anchor_of
+from whatmoved.activity.zones import ZoneWatcher, is_watched
 from whatmoved.parameters import DEFAULTS as p
-from whatmoved.records.activity import Counts, Event, Happening, ZoneTotals
+from whatmoved.records.activity import Change, Counts, Crossing, Event, Happening, ZoneTotals
 from whatmoved.records.moment import Moment, MovingObject
 from whatmoved.records.picture import Size
 from whatmoved.records.spans import merge_spans
@@ -25,6 +29,8 @@ class Activity:
 
     Attributes:
         candidates: Those not yet confirmed, and the count of those that never were.
+        on_piece: Is given each confirmed track piece by piece: its id, sightings and waypoints.
+        on_change: Is told of everything left or removed, also outside the zones.
 
     Raises:
         SettingsError: A line or zone lies outside the picture.
@@ -32,17 +38,21 @@ class Activity:
 
     def __init__(self, settings: ActivitySettings, size: Size) -> None:
         settings.check_within(size)
-        self._lines = [LineCounter(line) for line in settings.lines]
+        self._lines = [
+            LineCounter(each, settings.direction_names(each.name)) for each in settings.lines
+        ]
         self._zones = [ZoneWatcher(zone) for zone in settings.zones]
         names: list[str | None] = [zone.name for zone in settings.zones]
         ids = count(1)
         self._finders = [EventFinder(settings, name, ids) for name in names or [None]]
         self.candidates = Candidates()
-        self._changes = ChangeFinder(size, settings.zones)
+        self.on_piece: Callable[[int, Rows, Rows], object] = lambda track, piece, waypoints: None
+        self.on_change: Callable[[Change], object] = lambda change: None
+        self._changes, self._change_ids = ChangeFinder(size, ()), count(1)
         self._merge_gap = settings.merge_gap
-        self._tests = [zone.touches for zone in self._zones] or [lambda found: True]
-        self._ruler = Ruler(settings)
-        self._by_foot = settings.anchor == "bottom"
+        self._tests = [_toucher(zone) for zone in self._zones] or [lambda found: True]
+        self._ruler = Ruler(settings, size)
+        self._anchor, self._watched = settings.anchor, settings.zones
         self._paths: dict[int, PathRecorder] = {}
         self._time: float | None = None
         self._elapsed = 0.0
@@ -83,11 +93,11 @@ class Activity:
         moving, candidates = [], self.candidates
         for found in () if is_broken else moment.objects:
             if found.doubt:
-                candidates.add(Sighting(time, time + step, found))
+                candidates.add(Sighting(time, time + step, moment.index, found))
                 continue
             if found.id not in self._paths:
                 self._fill_in(moment, found, candidates.confirm(found.id), happenings)
-            self._follow(found, time, happenings)
+            self._follow(found, time, moment.index, step, happenings)
             if found.moving:
                 moving.append(found)
         happenings += self._end_tracks(time - p.hidden_seconds)
@@ -95,7 +105,11 @@ class Activity:
         for finder, touches in zip(self._finders, self._tests, strict=True):
             inside = list(filter(touches, moving))
             happenings += finder.update(moment, inside, step, doubtful_since)
-        return [*happenings, *self._changes.update(moment)]
+        for change in self._changes.update(moment):
+            self.on_change(change)
+            if is_watched(change.box, self._watched):
+                happenings.append(replace(change, id=next(self._change_ids)))
+        return happenings
 
     def finish(self) -> list[Happening]:
         """End all that is under way. More moments may follow, as after a break in a stream."""
@@ -107,8 +121,8 @@ class Activity:
         self, moment: Moment, found: MovingObject, past: list[Sighting], happenings: list[Happening]
     ) -> None:
         """Replay what an object did before it was confirmed."""
-        for sighting in past:
-            self._follow(sighting.found, sighting.start, happenings)
+        for start, end, frame, earlier in past:
+            self._follow(earlier, start, frame, end - start, happenings)
         for finder, touches in zip(self._finders, self._tests, strict=True):
             moves = [each for each in past if each.found.moving and touches(each.found)]
             spans = merge_spans([(each.start, each.end + self._merge_gap) for each in moves])
@@ -120,25 +134,37 @@ class Activity:
         ended = [track for track, path in self._paths.items() if path.time < unseen_since]
         return [each for track in ended for each in self._end(track)]
 
-    def _follow(self, found: MovingObject, time: float, happenings: list[Happening]) -> None:
+    def _follow(
+        self, found: MovingObject, time: float, frame: int, step: float, happenings: list[Happening]
+    ) -> None:
         track, box = found.id, found.box
         self._changes.see(found, time)
         path = self._paths.get(track)
         before = path.time if path else None
-        if path:
-            path.add(time, box)
-        else:
-            self._paths[track] = PathRecorder(self._ruler, time, box)
-        point = (box[0] + box[2]) / 2, box[3] - 0.5 if self._by_foot else (box[1] + box[3]) / 2
+        if path is None:
+            path = self._paths[track] = PathRecorder(track, self._ruler, self.on_piece)
+        path.add(time, frame, step, found)
+        if not (self._lines or self._zones):
+            return
+        x, y = anchor_of(self._anchor, box, found.centroid)
         for line in self._lines:
-            if crossing := line.update(track, time, point, box):
-                happenings.append(crossing)
+            if crossing := line.update(track, time, x, y, *line.locate(x, y, box)):
+                happenings.append(_with_speed(crossing, path))
         for zone in self._zones:
-            if visit := zone.update(track, time, point, box, before):
+            located = zone.locate(x, y, box) if zone.is_near(box) else (False, False)
+            if visit := zone.update(track, time, before, *located):
                 happenings.append(visit)
 
     def _end(self, track: int) -> list[Happening]:
         path = self._paths.pop(track)
-        last: list[Happening | None] = [line.end(track) for line in self._lines]
-        last += [zone.end(track) for zone in self._zones]
-        return [*(each for each in last if each), path.finish(track)]
+        crossings = [_with_speed(each, path) for line in self._lines if (each := line.end(track))]
+        visits = [visit for zone in self._zones if (visit := zone.end(track))]
+        return [*crossings, *visits, path.finish()]
+
+
+def _with_speed(crossing: Crossing, path: PathRecorder) -> Crossing:
+    return replace(crossing, speed=path.speed_at(crossing.time))
+
+
+def _toucher(zone: ZoneWatcher) -> Callable[[MovingObject], bool]:
+    return lambda found: zone.is_near(found.box) and zone.touches(found.box)

@@ -1,15 +1,15 @@
-"""Recording where an object went, and measuring it."""
+"""Recording where an object went, and summing that up as a `Track`."""
 
 import math
 from array import array
+from collections.abc import Callable
 
-import cv2
 import numpy as np
-from numpy.typing import NDArray
 
+from whatmoved.activity.ruler import Ruler
+from whatmoved.activity.sightings import EARLY, FIELDS, MOVING, Rows, as_sightings
 from whatmoved.records.activity import Track
-from whatmoved.records.moment import Box
-from whatmoved.settings.activity import ActivitySettings
+from whatmoved.records.moment import Box, MovingObject
 
 MAX_SAMPLES = 4096
 
@@ -17,81 +17,90 @@ _JITTER = 0.25
 """A move shorter than this share of the box is not yet travel."""
 
 
-class Ruler:
-    """Measures in pixels, or in metres where the settings give a scale or ground points."""
+def waypoints(piece: Rows) -> Rows:
+    """The boxes between which distance is measured: the first, the last, and one a real step."""
+    boxes = piece["box"].astype(float)
+    centres = ((boxes[:, :2] + boxes[:, 2:]) / 2).tolist()
+    least = (_JITTER * np.maximum((boxes[:, 2:] - boxes[:, :2]).max(axis=1), 8)).tolist()
+    chosen, mark = [0], centres[0]
+    for row, centre in enumerate(centres):
+        if math.dist(centre, mark) > least[row]:
+            chosen.append(row)
+            mark = centre
+    return np.asarray(piece["box"][[*chosen, -1]])
 
-    def __init__(self, settings: ActivitySettings) -> None:
-        self.in_metres = bool(settings.metres_per_pixel or settings.ground)
-        self.on_ground = settings.ground is not None
-        scale = settings.metres_per_pixel or 1.0
-        matrix: NDArray[np.float64] = np.diag([scale, scale, 1.0])
-        if settings.ground:
-            # Map coordinates are too large for float32, and only differences matter.
-            points = np.array(settings.ground)
-            seen, real = points[:, :2], points[:, 2:] - points[0, 2:]
-            matrix[:] = cv2.getPerspectiveTransform(*np.array([seen, real], np.float32))
-            matrix /= matrix[2] @ (*seen.mean(axis=0), 1)
-        self._matrix: list[list[float]] = matrix.tolist()
 
-    def between(self, a: tuple[float, float], b: tuple[float, float]) -> float:
-        """The distance between two pixels; 0 if one is above the ground's horizon."""
-        ends = []
-        for x, y in (a, b):
-            across, along, depth = (p * x + q * y + r for p, q, r in self._matrix)
-            if depth <= 0:
-                return 0.0
-            ends.append((across / depth, along / depth))
-        return math.dist(*ends)
+class Samples:
+    """A track's times and boxes, thinned evenly so that they take bounded memory."""
+
+    def __init__(self, *, thin: bool = True) -> None:
+        self._kept: Rows | None = None
+        self._thin, self._count, self._stride = thin, 0, 1
+
+    def add(self, piece: Rows) -> None:
+        new = piece if self._kept is None else piece[1:]
+        chosen = new[-self._count % self._stride :: self._stride]
+        kept = chosen if self._kept is None else np.concatenate([self._kept, chosen])
+        while self._thin and len(kept) >= MAX_SAMPLES:
+            kept, self._stride = kept[::2], 2 * self._stride
+        self._kept, self._last, self._count = kept, piece[-1:], self._count + len(new)
+
+    def finish(self) -> tuple[Rows, Rows]:
+        """The times and the boxes."""
+        assert self._kept is not None
+        kept = self._kept
+        if (self._count - 1) % self._stride:
+            kept = np.concatenate([kept, self._last])
+        return kept["time"].copy(), kept["box"].astype(np.int32)
+
+
+def typical(boxes: Rows) -> tuple[int, int, Box]:
+    """The median width and height, and the box halfway along, where that size is measured."""
+    width, height = np.sort(boxes[:, 2:] - boxes[:, :2], axis=0)[len(boxes) // 2].tolist()
+    return width, height, tuple(boxes[len(boxes) // 2].tolist())
 
 
 class PathRecorder:
-    """Gathers one object's boxes in bounded memory.
+    """Gathers one object's sightings, and hands them on piece by piece.
 
     Attributes:
         time: When it was last seen.
     """
 
-    __slots__ = ("_box", "_distance", "_mark", "_ruler", "_samples", "_stride", "frames", "time")
+    def __init__(self, track: int, ruler: Ruler, on_piece: Callable[[int, Rows, Rows], object]):
+        self.time = -math.inf
+        self._track, self._ruler, self._on_piece = track, ruler, on_piece
+        self._numbers, self._samples, self._distance = array("d"), Samples(), 0.0
 
-    def __init__(self, ruler: Ruler, time: float, box: Box) -> None:
-        self.time, self.frames = time, 1
-        self._ruler, self._box, self._stride = ruler, box, 1
-        self._samples = array("d", (time, *box))
-        self._mark, self._distance = self._place(box), 0.0
-
-    def add(self, time: float, box: Box) -> None:
+    def add(self, time: float, frame: int, step: float, found: MovingObject) -> None:
         """Take the next sighting."""
-        if self.frames % self._stride == 0:
-            self._samples.extend((time, *box))
-            if len(self._samples) == 5 * MAX_SAMPLES:
-                self._samples = array("d", self._table()[::2].tobytes())
-                self._stride *= 2
-        self.time, self._box = time, box
-        self.frames += 1
-        place = self._place(box)
-        if math.dist(place, self._mark) > _JITTER * max(box[2] - box[0], box[3] - box[1], 8):
-            self._distance += self._ruler.between(self._mark, place)
-            self._mark = place
+        if len(self._numbers) >= FIELDS * MAX_SAMPLES:
+            self._hand_on()
+        flags = MOVING * found.moving + (EARLY if found.doubt else 0)
+        self._numbers.extend((time, frame, step, *found.box, *found.centroid, found.area, flags))
+        self.time = time
 
-    def finish(self, identity: int) -> Track:
+    def speed_at(self, time: float) -> float | None:
+        """The speed around a recent time, from what has been seen so far."""
+        rows = as_sightings(np.array(self._numbers))
+        last = np.array([len(rows) - 1])
+        row = np.clip(np.searchsorted(rows["time"], [time]), 1, last)
+        speed = float(self._ruler.speeds(rows, row, 0 * last, last)[0])
+        return speed if math.isfinite(speed) else None
+
+    def finish(self) -> Track:
         """The whole track."""
-        if self._samples[-5] != self.time:
-            self._samples.extend((self.time, *self._box))
-        table, ruler = self._table(), self._ruler
-        boxes = table[:, 1:].astype(np.int32)
-        sides = np.sort(boxes[:, 2:] - boxes[:, :2], axis=0)
-        width, height = sides[len(sides) // 2].tolist()
-        x, y = self._place(boxes[len(boxes) // 2].tolist())
-        scale = ruler.between((x - 0.5, y), (x + 0.5, y))
-        distance = self._distance + ruler.between(self._mark, self._place(self._box))
+        self._hand_on()
+        times, boxes = self._samples.finish()
+        width, height, middle = typical(boxes)
+        scale = float(self._ruler.scales(np.array(middle)))
         size = width * scale, height * scale
-        return Track(
-            identity, table[:, 0].copy(), boxes, size, distance, "m" if ruler.in_metres else "px"
-        )
+        return Track(self._track, times, boxes, size, self._distance, self._ruler.unit)
 
-    def _place(self, box: Box) -> tuple[float, float]:
-        """The box's centre, or its foot when measuring on the ground."""
-        return (box[0] + box[2]) / 2, box[3] if self._ruler.on_ground else (box[1] + box[3]) / 2
-
-    def _table(self) -> NDArray[np.float64]:
-        return np.array(self._samples).reshape(-1, 5)
+    def _hand_on(self) -> None:
+        piece = as_sightings(np.array(self._numbers))
+        del self._numbers[:-FIELDS]
+        marks = waypoints(piece)
+        self._samples.add(piece)
+        self._distance += float(self._ruler.steps(marks).sum())
+        self._on_piece(self._track, piece, marks)

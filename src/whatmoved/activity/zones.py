@@ -1,20 +1,15 @@
 """Which objects are in a zone, and for how long."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-
-import cv2
-import numpy as np
+from typing import Any
 
 from whatmoved.activity.lines import CLEARANCE
-from whatmoved.geometry import Point, Zone, bounds
+from whatmoved.geometry import Zone, bounds, contains, outline_meets
 from whatmoved.records.activity import ZoneTotals, ZoneVisit
-from whatmoved.records.moment import Box, MovingObject
 
 _GRAZE = 0.2
 """Seconds. A shorter stay counts only if it came well inside."""
-
-_RASTER = 128
-"""The longest side of the sketch on which an outline is tested against a zone."""
 
 
 @dataclass(slots=True)
@@ -27,38 +22,44 @@ class _Stay:
 
 
 class ZoneWatcher:
-    """Follows the visits to one zone. An object that wavers on the edge makes one visit."""
+    """Follows the visits to one zone. An object that wavers on the edge makes one visit.
+
+    `is_near`, `touches` and `locate` take numbers, or arrays of them.
+    """
 
     def __init__(self, zone: Zone) -> None:
         self.zone = zone
         self.totals = ZoneTotals()
         self._bounds = bounds(zone.points)
-        self._corners = np.array(zone.points, np.float32)
         self._stays: dict[int, _Stay] = {}
 
-    def touches(self, found: MovingObject) -> bool:
-        """Whether any part of the object is in the zone."""
-        box, (left, top, right, bottom) = found.box, self._bounds
-        x1, y1 = max(box[0], left), max(box[1], top)
-        width, height = min(box[2], right) - x1, min(box[3], bottom) - y1
-        if width <= 0 or height <= 0:
-            return False
-        if self.zone.contains(found.centroid):
-            return True
-        scale = min(1.0, _RASTER / max(width, height))
-        sketches = np.zeros((2, max(1, int(height * scale)), max(1, int(width * scale))), np.uint8)
-        for sketch, points in zip(sketches, (self._corners, found.contour), strict=True):
-            cv2.fillPoly(sketch, [((points - (x1, y1)) * scale).astype(np.int32)], (1,))
-        return bool((sketches[0] & sketches[1]).any())
+    def is_near(self, box: Any) -> Any:
+        """A quick test. Where it fails, the box is outside and its anchor clear of the edge."""
+        left, top, right, bottom = self._bounds
+        margin = CLEARANCE * (box[2] - box[0])
+        across = (box[0] - margin < right) & (box[2] + margin > left)
+        return across & (box[1] - margin < bottom) & (box[3] + margin > top)
+
+    def touches(self, box: Any) -> Any:
+        """Whether any part of the box is in the zone."""
+        x, y, points = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2, self.zone.points
+        return contains(points, x, y) | outline_meets(points, x, y, box[2] - x, box[3] - y)
+
+    def locate(self, x: Any, y: Any, box: Any) -> tuple[Any, Any]:
+        """Whether an anchor is inside, and whether it is on the edge."""
+        width, height, points = box[2] - box[0], box[3] - box[1], self.zone.points
+        margin = CLEARANCE * (width + height - abs(width - height)) / 2  # Of the shorter side.
+        return contains(points, x, y), outline_meets(points, x, y, margin, margin)
 
     def update(
-        self, track: int, time: float, point: Point, box: Box, before: float | None
+        self, track: int, time: float, before: float | None, inside: bool, on_edge: bool
     ) -> ZoneVisit | None:
         """Take an object's newest position, and return its visit once it has clearly left.
 
-        `before` is when the object was last seen, or None if it is new.
+        `before` is when the object was last seen, or None if it is new. A position may be left
+        out if it is located like the one before it, and is not the last.
         """
-        stay, inside = self._stays.get(track), self.zone.contains(point)
+        stay = self._stays.get(track)
         # The edge was passed somewhere between the two sightings.
         passed = time if before is None else (before + time) / 2
         if stay is None:
@@ -67,11 +68,11 @@ class ZoneWatcher:
             stay = self._stays[track] = _Stay(passed, time, entered=before is not None)
         if inside:
             stay.end, stay.outside = time, False
-            stay.deep = stay.deep or self._is_clear_of_edge(point, box)
+            stay.deep = stay.deep or not on_edge
             return None
         if not stay.outside:
             stay.end, stay.outside = passed, True
-        return self.end(track) if self._is_clear_of_edge(point, box) else None
+        return None if on_edge else self.end(track)
 
     def end(self, track: int) -> ZoneVisit | None:
         """Close an object's visit, unless it only flickered or grazed the edge."""
@@ -79,12 +80,11 @@ class ZoneWatcher:
         if stay is None or (stay.end - stay.start < _GRAZE and not (stay.deep and stay.entered)):
             return None
         visit = ZoneVisit(self.zone.name, track, stay.start, stay.end, stay.entered, stay.outside)
-        self.totals.visits += 1
-        self.totals.entries += visit.entered
-        self.totals.exits += visit.exited
-        self.totals.dwell += visit.dwell
+        self.totals.add(visit)
         return visit
 
-    def _is_clear_of_edge(self, point: Point, box: Box) -> bool:
-        margin = CLEARANCE * min(box[2] - box[0], box[3] - box[1])
-        return abs(cv2.pointPolygonTest(self._corners, point, True)) > margin
+
+def is_watched(box: Any, zones: Iterable[Zone]) -> bool:
+    """Whether a thing that was left or removed there is reported: with zones, only inside one."""
+    centre = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
+    return not zones or any(zone.contains(centre) for zone in zones)

@@ -4,17 +4,17 @@ import hashlib
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 from whatmoved.batch.inputs import Input
 from whatmoved.errors import InputError, WhatmovedError
 from whatmoved.pipeline.job import scan_source
+from whatmoved.pipeline.reuse import stamp, version
 from whatmoved.records.result import Failure, ScanResult
 from whatmoved.results.batch import Member
 from whatmoved.results.folder import assign, input_of
 from whatmoved.results.layout import UNFINISHED
-from whatmoved.results.loading import is_current, load_result
+from whatmoved.results.loading import is_current, load_scan
 from whatmoved.results.locks import locked_folder
 from whatmoved.results.origin import real_path, signature
 from whatmoved.results.publishing import claiming, publish
@@ -47,11 +47,11 @@ class Job:
         files: list[Path] = []
         with suppress(InputError, OSError):
             files = input.files()
-        stamps = [_stamp(file) for file in files]
+        stamps = [stamp(file) for file in files]
         facts = (
-            folder and _version(),
+            folder and version(),
             settings.model_dump_json(exclude=NO_BEARING_ON_RESULTS),
-            settings.background and _stamp(settings.background.expanduser()),
+            settings.background and stamp(settings.background.expanduser()),
             stamps,
             folder and signature(files),
         )
@@ -79,7 +79,7 @@ class Job:
     def earlier_result(self) -> list[Outcome]:
         assert self.folder is not None
         try:
-            result = load_result(self.folder, tables=False)
+            result = load_scan(self.folder, tables=False)
             if result.fingerprint != self.fingerprint:
                 return self.failure(f"another scan has replaced its results in {self.folder}")
             if input_of(self.folder) != real_path(self.input.path):  # One of them has moved.
@@ -120,21 +120,3 @@ class Job:
     def failure(self, cause: object) -> list[Outcome]:
         name, message = str(self.input.path), str(cause)
         return [Failure(name, message if message.startswith(name) else f"{name}: {message}")]
-
-
-def _stamp(file: Path) -> tuple[str, int, int]:
-    try:
-        status = file.stat()
-    except OSError:
-        return "", 0, 0
-    return file.name, status.st_size, status.st_mtime_ns
-
-
-@cache
-def _version() -> str:
-    from importlib.metadata import PackageNotFoundError, version
-
-    try:
-        return version("whatmoved")
-    except PackageNotFoundError:
-        return ""

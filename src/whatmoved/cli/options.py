@@ -48,12 +48,26 @@ DETECTION: Options = {
 }
 ACTIVITY: Options = {
     "lines": values("--line", "NAME=X1,Y1,X2,Y2", "A line to count crossings of. Repeatable."),
-    "zones": values("--zone", "NAME=X1,Y1,...", "An area to watch. Repeatable."),
+    "zones": values(
+        "--zone", "NAME=X1,Y1,...", "An area to watch, or NAME=circle:X,Y,R. Repeatable."
+    ),
     "min_event": value("--min-event", "TIME", "The shortest event. Default: 0."),
     "merge_gap": value("--merge-gap", "TIME", "Shorter pauses split no event. Default: 1.5."),
-    "anchor": value("--anchor", "POINT", "What crosses lines: a box's centre (default) or bottom."),
+    "anchor": value(
+        "--anchor", "POINT", "What crosses lines: centre (default), bottom or centroid."
+    ),
+    "directions": values("--directions", "LINE=A,B", "Names for forward and backward. Repeatable."),
     "metres_per_pixel": value("--metres-per-pixel", "SCALE", "Give speeds in metres a second."),
     "ground": values("--ground", "X,Y=MX,MY", "A pixel and its place in metres. Give four."),
+    "speed_unit": value("--speed-unit", "UNIT", "km/h (default), mph or m/s."),
+}
+ANIMALS: Options = {
+    "animals": value("--animals", "N", "Join the tracks into this many animals, and measure them."),
+    "smoothing": value("--smoothing", "TIME", "Average their paths over this. Default: 0.4."),
+    "immobile_speed": value(
+        "--immobile-speed", "LENGTHS", "Immobile below this a second. Default: 0.2."
+    ),
+    "min_bout": value("--min-bout", "TIME", "The shortest bout of immobility. Default: 2."),
 }
 READING: Options = {
     "start": value("--start", "TIME", "Begin here: 90, 1:30 or '2025-03-31 14:05'."),

@@ -8,7 +8,15 @@ import typer
 
 from whatmoved.address import refuse_url
 from whatmoved.cli.console import complain, print_json, say, show
-from whatmoved.cli.options import ACTIVITY, BATCH, DETECTION, OUTPUTS, READING, takes_settings
+from whatmoved.cli.options import (
+    ACTIVITY,
+    ANIMALS,
+    BATCH,
+    DETECTION,
+    OUTPUTS,
+    READING,
+    takes_settings,
+)
 from whatmoved.cli.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -17,7 +25,7 @@ if TYPE_CHECKING:
     from whatmoved.settings import Settings
 
 
-@takes_settings(OUTPUTS, ACTIVITY, DETECTION, READING, BATCH)
+@takes_settings(OUTPUTS, ACTIVITY, ANIMALS, DETECTION, READING, BATCH)
 def scan(
     inputs: Annotated[
         list[str],

@@ -12,7 +12,7 @@ from whatmoved.pipeline import scan
 from whatmoved.records.result import ScanResult
 from whatmoved.records.spans import Span, merge_spans
 from whatmoved.results.folder import is_result_folder
-from whatmoved.results.loading import load_result
+from whatmoved.results.loading import load_scan
 from whatmoved.settings import Settings
 from whatmoved.settings.times import parse_seconds
 
@@ -59,7 +59,7 @@ def evaluate_events(
     """
     known = read_spans(Path(spans)) if isinstance(spans, str | PathLike) else spans
     if is_result_folder(Path(path)):
-        return score_events(load_result(path, tables=False), known)
+        return score_events(load_scan(path, tables=False), known)
     return score_events(scan(path, settings, **options), known)
 
 

@@ -12,7 +12,8 @@ import numpy as np
 from whatmoved.detector import Detector
 from whatmoved.errors import SettingsError
 from whatmoved.intake import Intake
-from whatmoved.pipeline.loop import prime_from, read_empty_scene
+from whatmoved.pipeline.background import read_empty_scene
+from whatmoved.pipeline.loop import prime_from
 from whatmoved.records.moment import MovingObject
 from whatmoved.records.picture import Frame, Image
 from whatmoved.regions.morphology import Morphology

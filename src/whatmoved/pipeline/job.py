@@ -5,29 +5,34 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from whatmoved.errors import InputError, SettingsError
 from whatmoved.pipeline.collector import Collector
-from whatmoved.pipeline.loop import Analysis
+from whatmoved.pipeline.concluding import conclude
+from whatmoved.pipeline.loop import Analysis, check_shapes
+from whatmoved.pipeline.recorder import Recorder
+from whatmoved.pipeline.reuse import basis_of, reusable, take_over
 from whatmoved.pipeline.sink import Sink
 from whatmoved.pipeline.timing import in_seconds, new_result
-from whatmoved.records.activity import IntervalCount
+from whatmoved.records.picture import Image
 from whatmoved.records.result import Failure, ScanResult
-from whatmoved.render.changes import ChangePictures
+from whatmoved.records.spans import merge_spans
 from whatmoved.render.frames import MAX_PAUSE, AnnotatedVideo, Masks
+from whatmoved.render.illustrations import keep_maps, write_maps, write_thumbnails
 from whatmoved.render.overlay import Overlay
 from whatmoved.render.report.maps import Maps
 from whatmoved.render.report.thumbnails import Thumbnails
 from whatmoved.results.files import open_text
 from whatmoved.results.folder import would_replace
-from whatmoved.results.layout import SUMMARY
-from whatmoved.results.loading import count_intervals
+from whatmoved.results.layout import STORE, SUMMARY
 from whatmoved.results.manifest import list_files
 from whatmoved.results.origin import origin_of
 from whatmoved.results.publishing import claiming, drafting, publish
+from whatmoved.results.store import Store, new_store, open_store
 from whatmoved.results.summary import to_stored
-from whatmoved.results.tables import Tables, open_table
+from whatmoved.results.tables import Tables
 from whatmoved.settings import Settings
 from whatmoved.settings.times import timecode
 from whatmoved.video import Recording, VideoWriter, open_source
@@ -57,30 +62,54 @@ def scan_source(
     cancel: Cancel | None = None,
     keep: bool = True,
     fingerprint: str = "",
+    background: Image | None = None,
 ) -> ScanResult:
-    """Scan an open recording.
+    """Scan an open recording. If the folder's store would come out the same, it is used instead.
 
     Args:
         folder: Where to write the results, as `result_folders` chose it. Those of a cancelled scan
             stay in a folder `unfinished` inside it, and leave earlier results as they were.
         keep: False leaves tracks, crossings and visits out of the result, to hold memory flat.
         fingerprint: Stored with the results, for telling later whether they are current.
+        background: A picture of the empty scene.
     """
-    settings = in_seconds(source, settings)
+    settings, sinks = in_seconds(source, settings), list(sinks)
     result = new_result(source, settings)
     result.fingerprint = fingerprint
-    analysis = Analysis(source, settings, [Collector(result, keep=keep), *sinks])
+
+    def prepare() -> Analysis:
+        collector = Collector(result, keep=False)
+        return Analysis(source, settings, [collector, *sinks], background=background)
+
     if folder is None:
-        _run(source, analysis, result, progress, cancel)
+        analysis = prepare()
+        with new_store() as store:
+            analysis.sinks.append(Recorder(store, analysis.activity, crops=keep))
+            _run(source, analysis, result, store, progress, cancel)
+            conclude(store, result, None, keep=keep)
         return result
     if settings.background and would_replace(folder, settings.background.expanduser()):
         raise SettingsError(f"the results would replace {settings.background}: copy it elsewhere")
-    result.origin = origin_of(source)
+    result.origin, basis = origin_of(source), basis_of(source, settings, background)
+    # Settings that do not fit are refused before anything is written.
+    check_shapes(source, settings)
+    ready = None if (folder / STORE).exists() else prepare()
     with claiming(folder, source.path):
+        earlier = None if sinks else reusable(folder, source, basis, settings)
         with drafting(folder) as draft:
-            with ExitStack() as stack:
-                analysis.sinks += _writers(source, analysis, result, draft, stack)
-                _run(source, analysis, result, progress, cancel)
+            if earlier and not (cancel and cancel()):
+                _repeat(source, earlier, result, draft, keep)
+                if progress:
+                    progress(result.duration, result.duration)
+            else:
+                with new_store(draft / STORE) as store:
+                    analysis = ready or prepare()
+                    with ExitStack() as stack:
+                        analysis.sinks.append(Recorder(store, analysis.activity, crops=True))
+                        analysis.sinks += _writers(source, analysis, result, draft, stack)
+                        _run(source, analysis, result, store, progress, cancel)
+                    store.add_facts(basis=basis)
+                    _finish(source, store, result, draft, keep)
             _cut(source, result, draft, cancel)
             _sum_up(result, draft)
         if result.complete:
@@ -89,10 +118,37 @@ def scan_source(
     return result
 
 
+def _finish(source: Recording, store: Store, result: ScanResult, draft: Path, keep: bool) -> None:
+    """Replace what was written on the way with what the store gives."""
+    announced = result.events
+    conclude(store, result, draft, keep=keep)
+    if result.settings.report:
+        keep_maps(draft, store)
+        write_maps(draft, store, result)
+        with TemporaryDirectory(dir=draft) as aside:
+            if announced:
+                (draft / "thumbnails").rename(Path(aside, "thumbnails"))
+            write_thumbnails(draft, result, source, Path(aside), announced)
+
+
+def _repeat(
+    source: Recording, earlier: ScanResult, result: ScanResult, draft: Path, keep: bool
+) -> None:
+    """Make the results from an earlier scan's store."""
+    assert earlier.folder is not None
+    take_over(earlier, result, draft)
+    with open_store(draft / STORE) as store:
+        conclude(store, result, draft, keep=keep)
+        if result.settings.report:
+            write_maps(draft, store, result)
+            write_thumbnails(draft, result, source, earlier.folder, earlier.events)
+
+
 def _run(
     source: Recording,
     analysis: Analysis,
     result: ScanResult,
+    store: Store,
     progress: Progress | None,
     cancel: Cancel | None,
 ) -> None:
@@ -112,10 +168,12 @@ def _run(
         hint *= start >= (source.duration or 0)
         raise InputError(f"{source.name}: no frames from {timecode(start)}{length}{hint}")
     analysis.finish()
-    result.counts, result.zones = analysis.activity.counts, analysis.activity.zone_totals
+    result.unscanned = merge_spans([*result.unscanned, *analysis.gaps])
     result.set_aside = dict(sorted(analysis.activity.candidates.counts.items()))
     result.warnings[:0] = analysis.source.warnings
     result.left_out = [Failure(str(path), cause) for path, cause in source.left_out.items()]
+    store.add_facts(span=(result.start, result.end), warnings=result.warnings)
+    store.add_facts(pixel_aspect=source.pictures.pixel_aspect)
 
 
 def _writers(
@@ -124,7 +182,7 @@ def _writers(
     settings = analysis.settings
     tables = Tables(folder, result, stack)
     analysis.activity.candidates.on_set_aside = tables.set_aside
-    yield from (tables, ChangePictures(folder))
+    yield tables
     if settings.video:
         writer = VideoWriter(
             folder / "annotated.mp4",
@@ -138,7 +196,7 @@ def _writers(
         yield Masks(folder / "masks")
     if settings.report:
         yield Thumbnails(folder, analysis.activity)
-        yield Maps(folder, settings, analysis.detector)
+        yield Maps(folder, Settings(), analysis.detector)  # `write_maps` draws the shapes.
 
 
 def _cut(source: Recording, result: ScanResult, folder: Path, cancel: Cancel | None) -> None:
@@ -157,9 +215,6 @@ def _cut(source: Recording, result: ScanResult, folder: Path, cancel: Cancel | N
 
 
 def _sum_up(result: ScanResult, folder: Path) -> None:
-    with open_table(folder, IntervalCount, result) as write:
-        for total in count_intervals(folder, result, result.settings.interval):
-            write(total)
     stored = to_stored(result) | {"files": list_files(folder)}
     with open_text(folder / SUMMARY) as file:
         file.write(json.dumps(stored) + "\n")

@@ -2,19 +2,17 @@
 
 from collections.abc import Generator, Iterable
 from math import inf
-from pathlib import Path
-
-import cv2
-import numpy as np
 
 from whatmoved.activity import Activity
 from whatmoved.detector import Detector
 from whatmoved.errors import SettingsError
 from whatmoved.geometry import check_polygon_within
+from whatmoved.pipeline.background import read_empty_scene
 from whatmoved.pipeline.sink import Sink
 from whatmoved.records.activity import Happening
 from whatmoved.records.moment import Moment
-from whatmoved.records.picture import Frame, Image, Size
+from whatmoved.records.picture import Frame, Image
+from whatmoved.records.spans import Span
 from whatmoved.settings import Settings
 from whatmoved.video.source import Recording, Source
 
@@ -31,10 +29,12 @@ class Analysis:
 
     Args:
         detector: One that has already learned this scene.
+        background: A picture of the empty scene, in place of the setting of that name.
 
     Attributes:
         sinks: Each is given every step before it is yielded. More may be added before the first.
         frames: How many have been analysed.
+        gaps: The times of the frames on either side of each stretch of a recording that is lost.
 
     Raises:
         SettingsError: The settings do not fit the source, as when a zone lies outside it.
@@ -46,14 +46,18 @@ class Analysis:
         settings: Settings,
         sinks: Iterable[Sink] = (),
         detector: Detector | None = None,
+        *,
+        background: Image | None = None,
     ) -> None:
         self.source, self.settings, self.sinks = source, settings, list(sinks)
         self.frames = 0
+        self.gaps: list[Span] = []
+        check_shapes(source, settings)
+        self.activity = Activity(settings, source.size)
         try:
-            self.activity = Activity(settings, source.size)
-            for number, area in enumerate(settings.ignore, 1):
-                check_polygon_within(area, source.size, f"ignored area #{number}")
-            empty_scene = read_empty_scene(settings.background, source.size)
+            empty_scene = read_empty_scene(
+                settings.background if background is None else background, source.size
+            )
         except SettingsError as error:
             raise SettingsError(f"{source.name}: {error}") from None
         self._looks_ahead = (
@@ -70,9 +74,13 @@ class Analysis:
             self.source.on_lost = self.finish
         if self._looks_ahead:
             prime_from(self.source, self.detector, start, end)
+        previous = inf
         for frame in self._frames(start, end):
             if frame.after_gap:
                 self.detector.resume()
+                if previous < frame.time and isinstance(self.source, Recording):
+                    self.gaps.append((previous, frame.time))
+            previous = frame.time
             moment = self.detector.update(frame.picture, frame.time, index=frame.index)
             happenings = self.activity.update(moment)
             self.frames += 1
@@ -95,6 +103,16 @@ class Analysis:
         return skim(self.source, self.settings, start, end)
 
 
+def check_shapes(source: Source, settings: Settings) -> None:
+    """Raise a `SettingsError` for a line, zone or ignored area that lies outside the picture."""
+    try:
+        settings.check_within(source.size)
+        for number, area in enumerate(settings.ignore, 1):
+            check_polygon_within(area, source.size, f"ignored area #{number}")
+    except SettingsError as error:
+        raise SettingsError(f"{source.name}: {error}") from None
+
+
 def prime_from(
     source: Source, detector: Detector, start: float = 0.0, end: float | None = None
 ) -> None:
@@ -102,21 +120,3 @@ def prime_from(
     length = min(source.duration or inf, end or inf) - start
     count = min(max(length * _PICTURES_A_SECOND, _FEWEST_PICTURES), LOOK_AHEAD_PICTURES)
     detector.prime(source.sample(int(count), start, end))
-
-
-def read_empty_scene(path: Path | None, size: Size) -> Image | None:
-    """The picture that the `background` setting names, which must be of this size."""
-    if path is None:
-        return None
-    try:
-        content = np.frombuffer(path.expanduser().read_bytes(), np.uint8)
-    except OSError as error:
-        raise SettingsError(f"cannot read the background {path}: {error.strerror}") from None
-    image = (
-        cv2.imdecode(content, cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH) if len(content) else None
-    )
-    if image is None:
-        raise SettingsError(f"the background {path} is not an image")
-    if (found := image.shape[1::-1]) != size:
-        raise SettingsError("the background is {}×{}, and the video {}×{}".format(*found, *size))
-    return image

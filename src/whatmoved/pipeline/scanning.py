@@ -1,9 +1,10 @@
 """`scan`: one input, one call, one result."""
 
 from os import PathLike
-from typing import Any
+from typing import Unpack
 
 from whatmoved.errors import SettingsError
+from whatmoved.pipeline.background import split_background
 from whatmoved.pipeline.job import Cancel, Progress, scan_path
 from whatmoved.records.result import ScanResult
 from whatmoved.render.overview import write_overview
@@ -12,7 +13,7 @@ from whatmoved.results.batch import Member
 from whatmoved.results.folder import result_folders
 from whatmoved.results.layout import REPORT
 from whatmoved.settings import Settings
-from whatmoved.settings.file import gather_settings
+from whatmoved.settings.keywords import ScanKeywords
 from whatmoved.settings.scanning import BatchSettings
 
 
@@ -22,7 +23,7 @@ def scan(
     *,
     progress: Progress | None = None,
     cancel: Cancel | None = None,
-    **options: Any,
+    **options: Unpack[ScanKeywords],
 ) -> ScanResult:
     """Find the events, tracks and counts in a video file or a folder of images.
 
@@ -45,10 +46,12 @@ def scan(
     """
     if unused := sorted(options.keys() & BatchSettings.model_fields):
         raise SettingsError(f"{unused[0]!r} is for many inputs: use whatmoved.batch.scan_batch")
-    settings = gather_settings(config, **options)
+    settings, background = split_background(config, options)
     output = settings.output_folder
     folder = None if output is None else result_folders([source], output)[0]
-    result = scan_path(source, settings, folder, progress=progress, cancel=cancel)
+    result = scan_path(
+        source, settings, folder, progress=progress, cancel=cancel, background=background
+    )
     if folder is not None and result.complete:
         write_overview(folder.parent, [Member(result.source, folder.name)], report=settings.report)
     elif result.folder is not None and settings.report:

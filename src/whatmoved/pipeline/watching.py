@@ -3,17 +3,19 @@
 import logging
 from collections.abc import Callable, Generator
 from os import PathLike
-from typing import Any
+from typing import Unpack
 
 from whatmoved.address import is_live
 from whatmoved.errors import SettingsError
+from whatmoved.pipeline.background import split_background
 from whatmoved.pipeline.loop import Analysis
 from whatmoved.pipeline.sink import Relay
 from whatmoved.pipeline.timing import in_seconds
 from whatmoved.records.activity import Happening
 from whatmoved.records.moment import Moment
+from whatmoved.records.picture import Image
 from whatmoved.settings import Settings
-from whatmoved.settings.file import gather_settings
+from whatmoved.settings.keywords import WatchKeywords
 from whatmoved.settings.scanning import OutputSettings
 from whatmoved.video import Recording, Source, open_source
 
@@ -27,7 +29,7 @@ def watch(
     config: Settings | str | PathLike[str] | None = None,
     *,
     on_happening: Listener | None = None,
-    **options: Any,
+    **options: Unpack[WatchKeywords],
 ) -> Generator[Moment, None, None]:
     """Yield each frame of a file, an image folder, a stream or a webcam, with what moved in it.
 
@@ -45,21 +47,28 @@ def watch(
     """
     if unused := sorted(options.keys() & {*OutputSettings.model_fields, "mqtt", "webhook"}):
         raise SettingsError(f"wm.watch writes and sends nothing, so it takes no {unused[0]!r}")
-    settings = gather_settings(config, **options)
+    settings, background = split_background(config, options)
     if isinstance(source, int) or (isinstance(source, str) and is_live(source)):
         from whatmoved.video.stream import LiveStream
 
-        return _moments(LiveStream(source, settings).open, settings, on_happening)
-    return _moments(lambda: open_source(source, fps=settings.fps), settings, on_happening)
+        return _moments(LiveStream(source, settings).open, settings, on_happening, background)
+    return _moments(
+        lambda: open_source(source, fps=settings.fps), settings, on_happening, background
+    )
 
 
 def _moments(
-    opener: Callable[[], Source], settings: Settings, listener: Listener | None
+    opener: Callable[[], Source],
+    settings: Settings,
+    listener: Listener | None,
+    background: Image | None,
 ) -> Generator[Moment, None, None]:
     with opener() as source:
         if isinstance(source, Recording):
             settings = in_seconds(source, settings)
-        analysis = Analysis(source, settings, [Relay(listener)] if listener else [])
+        analysis = Analysis(
+            source, settings, [Relay(listener)] if listener else [], background=background
+        )
         for moment, _ in analysis:
             yield moment
         analysis.finish()

@@ -1,6 +1,7 @@
 """What happened over time. Times are seconds from the first frame; places are source pixels."""
 
-from dataclasses import dataclass, field
+import operator
+from dataclasses import astuple, dataclass, field
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -76,6 +77,8 @@ class Track:
         size: The median width and height of its box, in `unit`.
         distance: How far it travelled, in `unit`, with the jitter of its box left out.
         unit: "px", or "m" when the settings give a scale or ground points.
+        colours: Up to three names, the largest share first. Live tracks have none.
+        label: What it is, if the scan labelled its tracks.
     """
 
     kind: ClassVar = "track"
@@ -86,6 +89,8 @@ class Track:
     size: tuple[float, float]
     distance: float
     unit: Literal["px", "m"] = "px"
+    colours: tuple[str, ...] = ()
+    label: str | None = None
 
     @property
     def start(self) -> float:
@@ -112,7 +117,12 @@ class Track:
 
 @dataclass(frozen=True, slots=True)
 class Crossing:
-    """An object crossed a line, at a time and point interpolated between two frames."""
+    """An object crossed a line, at a time and point interpolated between two frames.
+
+    Attributes:
+        speed: Around the line, in the track's unit a second. None if it could not be measured.
+        heading: The name that the user gave to `direction`, or else the same word.
+    """
 
     kind: ClassVar = "crossing"
 
@@ -121,6 +131,19 @@ class Crossing:
     direction: Direction
     track: int
     point: tuple[float, float]
+    speed: float | None = None
+    heading: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """An object crossed the line `origin` at `start`, and next the line `destination` at `end`."""
+
+    track: int
+    origin: str
+    destination: str
+    start: float
+    end: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -187,16 +210,33 @@ class ZoneTotals:
     exits: int = 0
     dwell: float = 0.0
 
+    def __add__(self, other: "ZoneTotals") -> "ZoneTotals":
+        return ZoneTotals(*map(operator.add, astuple(self), astuple(other)))
+
+    def add(self, visit: ZoneVisit) -> None:
+        self.visits += 1
+        self.entries += visit.entered
+        self.exits += visit.exited
+        self.dwell += visit.dwell
+
 
 @dataclass(slots=True)
 class IntervalCount:
-    """One line's crossings from `start` up to `end`."""
+    """One line's crossings from `start` up to `end`, with their mean speed and its 85th
+    percentile in each direction."""
 
     line: str
     start: float
     end: float
     forward: int = 0
     backward: int = 0
+    forward_mean: float | None = None
+    forward_p85: float | None = None
+    backward_mean: float | None = None
+    backward_p85: float | None = None
+    speed_unit: str = "px/s"
+    forward_name: str = "forward"
+    backward_name: str = "backward"
 
 
 Happening = EventStarted | Event | Track | Crossing | ZoneVisit | Change

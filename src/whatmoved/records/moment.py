@@ -1,14 +1,17 @@
 """What the detector found in one frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from whatmoved.extras import optional_module
 from whatmoved.records.picture import Image, Picture
+
+if TYPE_CHECKING:
+    from supervision import Detections
 
 Box = tuple[int, int, int, int]
 """x1, y1, x2, y2 in source pixels. x2 and y2 are exclusive: `frame[y1:y2, x1:x2]` is the crop."""
@@ -34,7 +37,7 @@ class MovingObject:
     box: Box
     area: int
     centroid: tuple[float, float]
-    contour: NDArray[np.int32]
+    contour: NDArray[np.int32] = field(repr=False)
     doubt: Doubt | None = None
     moving: bool = True
 
@@ -62,7 +65,7 @@ class Segmentation:
     camera_moving: bool = False
 
 
-@dataclass
+@dataclass(repr=False)
 class Moment:
     """One frame and what moved in it.
 
@@ -83,6 +86,32 @@ class Moment:
     scene_changed: bool = False
     camera_moving: bool = False
 
+    def __repr__(self) -> str:
+        confirmed = len(self.confirmed)
+        facts = f"confirmed={confirmed}, candidates={len(self.objects) - confirmed}"
+        return f"<Moment {self.index} at {self.time:.2f} s: {facts}>"
+
+    def to_supervision(self, *, candidates: bool = False, masks: bool = False) -> "Detections":
+        """The confirmed objects as supervision's `Detections`, with their ids as `tracker_id`.
+
+        Args:
+            candidates: Include those that are not confirmed yet, with a confidence of 0.5.
+            masks: Give each object a mask of the frame's size.
+        """
+        objects = self.objects if candidates else self.confirmed
+        own = np.zeros((len(objects), *self.picture.size[::-1]), bool) if masks else None
+        for number, (x1, y1, x2, y2) in enumerate(found.box for found in objects):
+            if own is not None:
+                own[number, y1:y2, x1:x2] = self.mask[y1:y2, x1:x2]
+        detections: Detections = optional_module("supervision").Detections(
+            xyxy=np.array([found.box for found in objects], np.float32).reshape(-1, 4),
+            mask=own,
+            confidence=np.array([0.5 if found.doubt else 1 for found in objects], np.float32),
+            class_id=np.zeros(len(objects), int),  # Its annotators choose colours by class.
+            tracker_id=np.array([found.id for found in objects], int),
+        )
+        return detections
+
     @property
     def confirmed(self) -> list[MovingObject]:
         """The objects that are confirmed."""
@@ -98,5 +127,7 @@ class Moment:
         """True where something moved, at the frame's size, with shadows left out."""
         mask: Image = self.analysis_mask
         if mask.shape[::-1] != self.picture.size:
+            import cv2  # Searches use this module, and should not wait for OpenCV.
+
             mask = cv2.resize(mask, self.picture.size, interpolation=cv2.INTER_LINEAR)
         return mask > 127

@@ -11,7 +11,7 @@ from whatmoved.records.result import Failure, ScanResult
 from whatmoved.render.report.page import write_report
 from whatmoved.results.batch import Batch, Member, overview_paths, read_batch, write_batch
 from whatmoved.results.layout import REPORT, SUMMARY
-from whatmoved.results.loading import load_result
+from whatmoved.results.loading import load_scan
 from whatmoved.results.locks import locked_output
 from whatmoved.results.tables import write_batch_table
 
@@ -25,7 +25,7 @@ def write_overview(output: Path, members: Sequence[Member], *, report: bool) -> 
     for member in members:
         if report and not member.error:
             with locked_output(output):
-                result = load_result(output / member.folder, tables=False)
+                result = load_scan(output / member.folder, tables=False)
                 result.source = member.source
                 if result.settings.report:
                     write_report([result], output / member.folder / REPORT)
@@ -54,7 +54,7 @@ def _write(output: Path, batch: Batch) -> None:
             failures.append(Failure(source, error + note))
             continue
         try:
-            results.append(load_result(output / name, tables=False))
+            results.append(load_scan(output / name, tables=False))
         except InputError as damage:
             failures.append(Failure(source, f"{source}: {damage}"))
         else:

@@ -11,8 +11,7 @@ from typing import NamedTuple
 
 from whatmoved.atomic import write_error
 from whatmoved.results.files import open_text
-from whatmoved.results.layout import BATCH_TABLE, REPORT, STATE
-from whatmoved.results.tables import BATCH_HEADER
+from whatmoved.results.layout import BATCH_HEADER, BATCH_TABLE, REPORT, STATE
 
 REPORT_SIGNATURE = '<meta name="generator" content="whatmoved">'
 

@@ -7,15 +7,22 @@ from whatmoved.records.activity import (
     IntervalCount,
     SetAside,
     Track,
+    Turn,
     ZoneVisit,
 )
+from whatmoved.records.animals import Animal, Bout, IntervalMeasure, Measure
 
 SUMMARY = "summary.json"
 """Arrives last and leaves first, so a folder that has one is not half replaced."""
 
+STORE = "tracks.sqlite"
+IMPORTED = ".imported.sqlite"
+"""The store that a search made from the tables of a folder that has none."""
+
 UNFINISHED = "unfinished"
 REPORT = "report.html"
 BATCH_TABLE = "summary.csv"
+BATCH_HEADER = ("source", "folder", "started_at")
 OWNER = ".whatmoved-input"
 STATE = ".whatmoved"
 """The folder, beside the results folders, that holds their locks and the list of the batch."""
@@ -29,12 +36,20 @@ FINDINGS: dict[type, str] = {
 }
 """The tables of what a scan finds. Each is named as its list in `ScanResult`."""
 
-TABLES = FINDINGS | {IntervalCount: "counts", SetAside: "set_aside"}
+STUDIES: dict[type, str] = {
+    Animal: "animals",
+    Bout: "bouts",
+    Measure: "measures",
+    IntervalMeasure: "interval_measures",
+}
+"""The tables that only an animal study has, named likewise."""
+
+TABLES = FINDINGS | STUDIES | {Turn: "turns", IntervalCount: "counts", SetAside: "set_aside"}
 TABLE_NAMES = (*TABLES.values(), "objects")
 TABLE_ENDINGS = (".csv", ".jsonl")
 
 RESULTS = (
-    SUMMARY,
+    *(SUMMARY, STORE, IMPORTED, "positions.csv"),
     *(table + ending for table in TABLE_NAMES for ending in TABLE_ENDINGS),
     *("mot.txt", "annotated.mp4", "digest.mp4", "masks", "clips", "changes", REPORT),
     *("thumbnails", "background.jpg", "heat.jpg", "paths.jpg", "activity.json"),

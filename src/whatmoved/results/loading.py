@@ -1,22 +1,33 @@
 """Reading a folder of results back."""
 
 import json
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-import cv2
 import numpy as np
 from pydantic_core import from_json
 
 from whatmoved.activity.intervals import totals_per_interval
 from whatmoved.errors import InputError, OutputError
-from whatmoved.records.activity import Change, Crossing, IntervalCount, Track
-from whatmoved.records.result import ScanResult
-from whatmoved.results.folder import is_result_folder
-from whatmoved.results.layout import FINDINGS, ORIGINAL_TABLES, SUMMARY, TABLES, change_picture
+from whatmoved.records.activity import Change, Crossing, IntervalCount, Track, Turn
+from whatmoved.records.archive import Results
+from whatmoved.records.result import Failure, ScanResult
+from whatmoved.records.spans import common_spans
+from whatmoved.results.batch import read_batch
+from whatmoved.results.files import decode_image
+from whatmoved.results.folder import input_of, is_result_folder
+from whatmoved.results.layout import (
+    FINDINGS,
+    ORIGINAL_TABLES,
+    STORE,
+    STUDIES,
+    SUMMARY,
+    TABLES,
+    change_picture,
+)
 from whatmoved.results.manifest import find_damage, is_table
 from whatmoved.results.publishing import settle
 from whatmoved.results.rows import Row, Stored, from_row
@@ -25,8 +36,8 @@ from whatmoved.results.summary import FORMAT, from_stored
 
 def load_result(
     folder: str | PathLike[str], *, tables: bool = True, partial: bool = False
-) -> ScanResult:
-    """The result that a scan left in `folder`.
+) -> ScanResult | Results:
+    """What a scan left in one input's folder, or in a batch's: then a list of its results.
 
     Args:
         tables: False leaves out the tracks, crossings and visits, which is much quicker.
@@ -35,6 +46,31 @@ def load_result(
     Raises:
         InputError: The folder holds no finished scan, is damaged, or is of a later format.
     """
+    folder = Path(folder)
+    inner = [each for each in sorted(folder.glob("[!.]*/")) if has_results(each)]
+    if is_result_folder(folder) or has_results(folder) or not inner:
+        return load_scan(folder, tables=tables, partial=partial)
+    results = Results(load_scan(each, tables=tables, partial=partial) for each in inner)
+    results.failures = unfinished_inputs(folder)
+    return results
+
+
+def unfinished_inputs(output: Path) -> list[Failure]:
+    """The inputs that failed in the latest batch, or whose scan never ended."""
+    failed = {m.folder: Failure(m.source, m.error) for m in read_batch(output).members if m.error}
+    for folder in filter(is_result_folder, sorted(output.glob("*/"))):
+        if has_results(folder):
+            failed.pop(folder.name, None)
+        else:
+            source = str(input_of(folder))
+            failed.setdefault(folder.name, Failure(source, f"{source}: its scan did not finish"))
+    return list(failed.values())
+
+
+def load_scan(
+    folder: str | PathLike[str], *, tables: bool = True, partial: bool = False
+) -> ScanResult:
+    """`load_result` for the folder of one input."""
     folder = Path(folder)
     while True:
         content = _summary(folder)
@@ -50,7 +86,7 @@ def load_result(
 
 def is_current(folder: Path, fingerprint: str) -> bool:
     """Whether the folder holds a complete scan with this fingerprint, and all of its files."""
-    with suppress(InputError), _reading(folder):
+    with suppress(InputError), reading(folder):
         stored = json.loads(_summary(folder))
         facts = stored["format"], stored["fingerprint"], stored["complete"]
         return facts == (FORMAT, fingerprint, True) and not any(find_damage(folder, stored))
@@ -59,23 +95,40 @@ def is_current(folder: Path, fingerprint: str) -> bool:
 
 def _summary(folder: Path) -> bytes:
     has_results(folder)
-    with _reading(folder / SUMMARY) as path:
+    with reading(folder / SUMMARY) as path:
         return path.read_bytes()
 
 
+def _parsed(content: bytes, path: Path) -> Row:
+    stored: Row = json.loads(content)
+    if stored["format"] != FORMAT:
+        raise InputError(
+            f"{path} is of format {stored['format']}, and this version reads format {FORMAT}"
+        )
+    return stored
+
+
+def load_outline(folder: Path) -> ScanResult:
+    """What was scanned and how, without the events, for a search to fill in."""
+    with reading(folder / SUMMARY) as path:
+        stored = _parsed(_summary(folder), path)
+        files = stored.get("files") or {}
+        needed = STORE if STORE in files else "objects.jsonl"
+        for _, cause in find_damage(folder, {"files": {needed: files.get(needed, {})}}):
+            raise InputError(f"{cause}: scan its input again")
+        return from_stored(stored | {"events": [], "clips": []}, folder)
+
+
 def _load(folder: Path, content: bytes, *, tables: bool, partial: bool) -> ScanResult:
-    with _reading(folder / SUMMARY) as path:
-        stored = json.loads(content)
-        if stored["format"] != FORMAT:
-            raise InputError(
-                f"{path} is of format {stored['format']}, and this version reads format {FORMAT}"
-            )
+    with reading(folder / SUMMARY) as path:
+        stored = _parsed(content, path)
         result = from_stored(stored, folder)
         damage = {name: cause for name, cause in find_damage(folder, stored) if is_table(name)}
     if damage and not partial:
         raise InputError(f"{next(iter(damage.values()))}: scan its input again")
     result.warnings += damage.values()
-    for kind, name in FINDINGS.items() if tables else ():
+    for kind in (*FINDINGS, *STUDIES, Turn) if tables else ():
+        name = TABLES[kind]
         # The summary holds some lists whole, such as the events.
         if not isinstance(stored.get(name), list) and f"{name}.jsonl" not in damage:
             getattr(result, name).extend(read_table(folder, kind))
@@ -87,10 +140,7 @@ def _load(folder: Path, content: bytes, *, tables: bool, partial: bool) -> ScanR
 
 def _with_pictures(change: Change, folder: Path) -> Change:
     paths = (folder / change_picture(change.id, when) for when in ("before", "after"))
-    before, after = (
-        cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR) if path.is_file() else None
-        for path in paths
-    )
+    before, after = (decode_image(path.read_bytes()) if path.is_file() else None for path in paths)
     return replace(change, before=before, after=after)
 
 
@@ -109,7 +159,7 @@ def has_results(folder: Path) -> bool:
 
 def read_table(folder: Path, kind: type[Stored]) -> Iterator[Stored]:
     """One table's records, read as they are asked for."""
-    with _reading(table_path(folder, kind)) as path:
+    with reading(table_path(folder, kind)) as path:
         if TABLES[kind] in ORIGINAL_TABLES or path.exists():
             for _, row in read_rows(path):
                 yield from_row(kind, row)
@@ -119,7 +169,7 @@ def read_rows(
     path: Path, offset: int = 0, parse: Callable[[bytes], Row] = json.loads
 ) -> Generator[tuple[int, Row], None, None]:
     """The rows of a JSON Lines table from a byte offset, each with its own offset."""
-    with _reading(path), path.open("rb") as lines:
+    with reading(path), path.open("rb") as lines:
         lines.seek(offset)
         for line in lines:
             yield offset, parse(line)
@@ -137,13 +187,13 @@ class TrackIndex:
         self._path = table_path(folder, Track)
         # A row's columns precede its long lists, which are left unparsed.
         heads = read_rows(self._path, 0, lambda line: from_json(line[:256], allow_partial=True))
-        with _reading(self._path):
+        with reading(self._path):
             self._spans = np.fromiter(((r["start"], r["end"], at) for at, r in heads), (float, 3))
 
     def between(self, start: float, end: float) -> list[Track]:
         starts, ends, offsets = self._spans.T
         wanted = offsets[(starts <= end) & (ends >= start)]
-        with _reading(self._path) as path:
+        with reading(self._path) as path:
             return [from_row(Track, next(read_rows(path, int(at)))[1]) for at in wanted]
 
 
@@ -158,19 +208,28 @@ def read_activity(folder: Path) -> Row:
 
 def count_intervals(folder: Path, result: ScanResult, interval: float) -> list[IntervalCount]:
     """The crossings in `folder`, totalled over every `interval` seconds."""
-    crossings = read_table(folder, Crossing)
-    return totals_per_interval(
+    return count_crossings(read_table(folder, Crossing), result, interval)
+
+
+def count_crossings(
+    crossings: Iterable[Crossing], result: ScanResult, interval: float
+) -> list[IntervalCount]:
+    totals = totals_per_interval(
         crossings,
         result.counts,
         interval=interval,
         start=result.start,
         end=result.end,
         clock=result.clock,
+        settings=result.settings,
     )
+    if result.searched is None:
+        return totals
+    return [each for each in totals if common_spans([(each.start, each.end)], result.searched)]
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[Path]:
+def reading(path: Path) -> Iterator[Path]:
     try:
         yield path
     except OSError as error:

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from whatmoved.errors import InputError
 from whatmoved.records.result import Origin
-from whatmoved.video import Recording
-from whatmoved.video.read.images import ImageFolder
-from whatmoved.video.read.names import image_sequence
+
+if TYPE_CHECKING:  # Searches use this module, and should not wait for PyAV.
+    from whatmoved.video import Recording
 
 _SAMPLE = 1 << 16
 
@@ -19,8 +20,14 @@ def real_path(path: Path) -> Path:
     return Path(os.path.realpath(path))  # Unlike `resolve`, it does not raise on a loop of links.
 
 
-def origin_of(source: Recording) -> Origin:
-    files = list(source.files if isinstance(source, ImageFolder) else source.paths)
+def files_of(source: "Recording") -> list[Path]:
+    from whatmoved.video.read.images import ImageFolder
+
+    return list(source.files if isinstance(source, ImageFolder) else source.paths)
+
+
+def origin_of(source: "Recording") -> Origin:
+    files = files_of(source)
     parts = () if set(files) == set(_files(source.path)) else files
     base = _base(source.path)
     relative = [relative_to(base, real_path(part.parent) / part.name) for part in parts]
@@ -74,6 +81,8 @@ def relative_to(base: Path, path: Path) -> str:
 
 
 def _files(path: Path) -> Sequence[Path]:
+    from whatmoved.video.read.names import image_sequence
+
     with suppress(InputError, OSError):
         if path.is_dir():
             return image_sequence(path)[0]

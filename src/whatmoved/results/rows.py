@@ -1,6 +1,9 @@
 """Findings as flat records for tables and messages, and back again."""
 
+from collections.abc import Callable
 from dataclasses import asdict, fields
+from functools import cache
+from operator import attrgetter
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,13 +17,16 @@ from whatmoved.records.activity import (
     IntervalCount,
     SetAside,
     Track,
+    Turn,
     ZoneVisit,
 )
+from whatmoved.records.animals import Animal, Bout, IntervalMeasure, Measure
 from whatmoved.records.clock import WallClock
+from whatmoved.records.matches import Match
 
 Row = dict[str, Any]
-Record = Happening | IntervalCount | SetAside
-Stored = TypeVar("Stored", Event, Track, Crossing, ZoneVisit, Change)
+Record = Happening | IntervalCount | SetAside | Turn | Animal | Bout | Measure | Match
+Stored = TypeVar("Stored", bound=Record)
 
 _SIDES = ("x1", "y1", "x2", "y2")
 
@@ -30,12 +36,24 @@ COLUMNS: dict[type, tuple[str, ...]] = {
         *("id", "start", "end", "duration", "zone"),
         *("object_count", "size", "best_time", "best_index"),
     ),
-    Track: ("id", "start", "end", "duration", "width", "height", "distance", "speed", "unit"),
-    Crossing: ("time", "line", "direction", "track", "x", "y"),
+    Track: (
+        *("id", "start", "end", "duration", "width", "height", "distance", "speed", "unit"),
+        *("colours", "label"),
+    ),
+    Crossing: ("time", "line", "direction", "track", "x", "y", "crossing_speed", "heading"),
     ZoneVisit: ("zone", "track", "start", "end", "dwell", "entered", "exited"),
     Change: ("id", "kind", "time", "track", *_SIDES),
     SetAside: ("id", "start", "end", "reason", *_SIDES),
-    IntervalCount: ("line", "start", "end", "forward", "backward"),
+    Animal: ("id", "start", "end", "length", "distance", "unit"),
+    Bout: ("animal", "start", "end", "duration"),
+    Match: (
+        *("track", "start", "end", "line", "direction", "zone", "dwell", "change"),
+        *("width", "height", "speed", "unit", "colours", "label"),
+    ),
+    **{
+        kind: tuple(field.name for field in fields(kind))
+        for kind in (IntervalCount, Turn, Measure, IntervalMeasure)
+    },
 }
 """The fields of each kind that hold one plain value."""
 
@@ -48,29 +66,49 @@ def columns(kind: type, *, clocks: bool) -> list[str]:
     return [*names, *(_CLOCKS[name] for name in names if clocks and name in _CLOCKS)]
 
 
-def to_row(record: Record, clock: WallClock | None = None) -> Row:
-    """A record as JSON values: its `columns`, then the lists that only JSON can hold."""
-    plain: Row = {}
-    lists: Row = {}
-    match record:
-        case Event():
-            lists = {"objects": record.objects, "best_boxes": record.best_boxes}
-        case Track():
-            plain = {"width": record.size[0], "height": record.size[1]}
-            lists = {"times": record.times.round(3).tolist(), "boxes": record.boxes.tolist()}
-        case Crossing():
-            plain = {"x": record.point[0], "y": record.point[1]}
-        case Change() | SetAside():
-            plain = dict(zip(_SIDES, record.box, strict=True))
-    row = rounded(
-        {
-            name: plain[name] if name in plain else getattr(record, name)
-            for name in COLUMNS[type(record)]
-        }
-    )
+def to_row(record: Record, clock: WallClock | None = None, *, lists: bool = True) -> Row:
+    """A record as JSON values: its `columns`, then the lists that only JSON can hold.
+
+    Args:
+        lists: False leaves out a path's samples.
+    """
+    kind: type = type(record)
+    names, read, timed = _layout(kind)
+    values = [round(value, 3) if isinstance(value, float) else value for value in read(record)]
+    row = dict(zip(names, values, strict=True))
     if clock is not None:
-        row |= {_CLOCKS[key]: clock.iso(row[key]) for key in row if key in _CLOCKS}
-    return row | lists
+        for name in timed:
+            row[_CLOCKS[name]] = clock.iso(row[name])
+    if isinstance(record, Event):
+        row["objects"], row["best_boxes"] = record.objects, record.best_boxes
+    elif lists and isinstance(record, Track):
+        row["times"], row["boxes"] = record.times.round(3).tolist(), record.boxes.tolist()
+    elif lists and isinstance(record, Animal):
+        row["times"], row["path"] = record.times.round(3).tolist(), record.path.round(3).tolist()
+    return row
+
+
+_PARTS: dict[str, Callable[[Any], Any]] = {
+    "width": lambda record: record.size[0],
+    "height": lambda record: record.size[1],
+    "x": lambda record: record.point[0],
+    "y": lambda record: record.point[1],
+    "crossing_speed": attrgetter("speed"),  # Users merge this table with that of the tracks.
+    "colours": lambda record: " ".join(record.colours),
+    **{side: lambda record, at=at: record.box[at] for at, side in enumerate(_SIDES)},
+}
+"""The columns that are not an attribute as it stands."""
+
+
+@cache
+def _layout(kind: type) -> tuple[tuple[str, ...], Callable[[Any], Any], list[str]]:
+    """A kind's columns, a function that reads them, and those that are times."""
+    names = COLUMNS[kind]
+    getters = [_PARTS.get(name) or attrgetter(name) for name in names]
+    timed = [name for name in names if name in _CLOCKS]
+    if _PARTS.keys().isdisjoint(names):
+        return names, attrgetter(*names), timed
+    return names, lambda record: [get(record) for get in getters], timed
 
 
 def clock_rows(clock: WallClock | None) -> list[Row]:
@@ -89,11 +127,16 @@ def from_row(kind: type[Stored], row: Row) -> Stored:
     elif kind is Track:
         arrays = {"times": np.array(row["times"], float), "boxes": np.array(row["boxes"], np.int32)}
         row = row | arrays | {"size": (row["width"], row["height"])}
+        row["colours"] = tuple(row.get("colours", "").split())
+    elif kind is Animal:
+        row = row | {"times": np.array(row["times"], float), "path": np.array(row["path"], float)}
     elif kind is Crossing:
-        row = row | {"point": (row["x"], row["y"])}
+        row = {"heading": row["direction"]} | row | {"point": (row["x"], row["y"])}
+        row["speed"] = row.get("crossing_speed")
     elif kind is Change:
         row = row | {"box": tuple(row[side] for side in _SIDES), "before": None, "after": None}
-    return kind(**{field.name: row[field.name] for field in fields(kind)})
+    values = {field.name: row[field.name] for field in fields(kind) if field.name in row}
+    return kind(**values)
 
 
 def rounded(record: Any) -> Row:

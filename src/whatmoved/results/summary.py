@@ -4,7 +4,8 @@ import json
 from datetime import datetime
 from pathlib import Path
 
-from whatmoved.records.activity import Change, Event, ZoneTotals
+from whatmoved.records.activity import Change, Event, IntervalCount, ZoneTotals
+from whatmoved.records.animals import Measure
 from whatmoved.records.clock import ClockChange
 from whatmoved.records.result import Clip, Failure, Origin, ScanResult
 from whatmoved.results.rows import Row, clock_rows, from_row, rounded, to_row
@@ -22,17 +23,21 @@ _RECORDED = (DetectionSettings, ActivitySettings, ReadingSettings, OutputSetting
 
 def summarise(result: ScanResult) -> Row:
     """Everything but the tracks, crossings and visits, which have their tables."""
+    clock = result.clock
     return rounded(
         {
             "format": FORMAT,
             "source": result.source,
             "frames": result.frames,
             "duration": result.duration,
-            "events": [to_row(event, result.clock) for event in result.events],
-            "changes": [to_row(change, result.clock) for change in result.changes],
+            "events": [to_row(event, clock) for event in result.events],
+            "changes": [to_row(change, clock) for change in result.changes],
             "set_aside": result.set_aside,
             "unscanned": [[round(time, 3) for time in span] for span in result.unscanned],
             "counts": result.counts,
+            "traffic": [to_row(total) for total in result.traffic],
+            "turn_counts": result.turn_counts,
+            "measures": [to_row(measure) for measure in result.measures],
             "warnings": result.warnings,
             "left_out": [failure._asdict() for failure in result.left_out],
             "zones": {name: rounded(totals) for name, totals in result.zones.items()},
@@ -76,6 +81,9 @@ def from_stored(stored: Row, folder: Path) -> ScanResult:
         ],
         events=[from_row(Event, row) for row in stored["events"]],
         changes=[from_row(Change, row) for row in stored.get("changes", ())],
+        traffic=[from_row(IntervalCount, row) for row in stored.get("traffic", ())],
+        turn_counts=stored.get("turn_counts", {}),
+        measures=[from_row(Measure, row) for row in stored.get("measures", ())],
         set_aside=stored.get("set_aside", {}),
         unscanned=[(start, end) for start, end in stored.get("unscanned", ())],
         clips=[Clip(**row) for row in stored["clips"]],

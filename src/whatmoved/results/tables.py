@@ -1,32 +1,44 @@
-"""The tables of one input, written as the scan goes, and the one that sums up a batch."""
+"""The tables of one input, and the one that sums up a batch."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from operator import attrgetter
 from pathlib import Path
 
-from whatmoved.records.activity import Happening, SetAside
+from whatmoved.records.activity import (
+    Event,
+    Happening,
+    IntervalCount,
+    SetAside,
+    Track,
+    Turn,
+    ZoneVisit,
+)
 from whatmoved.records.moment import Moment
 from whatmoved.records.result import ScanResult
 from whatmoved.results.files import open_csv, open_text
-from whatmoved.results.layout import FINDINGS, TABLES
+from whatmoved.results.layout import BATCH_HEADER, FINDINGS, STUDIES, TABLES
+from whatmoved.results.loading import count_crossings
 from whatmoved.results.objects import ObjectTables
 from whatmoved.results.rows import Record, columns, rounded, to_row
 
-BATCH_HEADER = ("source", "folder", "started_at")
+POSITION_COLUMNS = ("animal", "time", "x", "y", "unit")
 
 WriteRecord = Callable[[Record], None]
 
 
 @contextmanager
-def open_table(folder: Path, kind: type, result: ScanResult) -> Iterator[WriteRecord]:
+def open_table(
+    folder: Path, kind: type, result: ScanResult, *, flush: bool = True
+) -> Iterator[WriteRecord]:
     """Yield a function that adds a record to its kind's CSV and JSON Lines files."""
     clock = result.clock
     header = columns(kind, clocks=clock is not None)
-    names = [line.name for line in result.settings.lines]
-    names += [zone.name for zone in result.settings.zones]
     with (
-        open_csv(folder / f"{TABLES[kind]}.csv", header, names=names) as write_row,
+        open_csv(
+            folder / f"{TABLES[kind]}.csv", header, names=user_names(result), flush=flush
+        ) as write_row,
         open_text(folder / f"{TABLES[kind]}.jsonl") as lines,
     ):
 
@@ -34,13 +46,52 @@ def open_table(folder: Path, kind: type, result: ScanResult) -> Iterator[WriteRe
             row = to_row(record, clock)
             write_row(row[name] for name in header)
             lines.write(json.dumps(row) + "\n")
-            lines.flush()
+            if flush:
+                lines.flush()
 
         yield write
 
 
+def user_names(result: ScanResult) -> list[str]:
+    """The names that the user chose, which may appear in its tables."""
+    settings = result.settings
+    names = [line.name for line in settings.lines] + [zone.name for zone in settings.zones]
+    return [*names, *settings.directions]
+
+
+def records_of(result: ScanResult, kind: type) -> Sequence[Record]:
+    """The rows of one of a result's tables."""
+    if kind is IntervalCount:
+        return count_crossings(result.crossings, result, result.settings.interval)
+    return list(getattr(result, TABLES[kind]))
+
+
+def write_tables(folder: Path, result: ScanResult, tracks: Iterable[Track]) -> None:
+    """Write the final tables. `tracks` and the other spans are in the order of their ends."""
+    for kind in *FINDINGS, Turn, IntervalCount, *(STUDIES if result.settings.animals else ()):
+        records: Iterable[Record] = tracks if kind is Track else records_of(result, kind)
+        if kind in (Event, ZoneVisit):
+            records = sorted(records, key=attrgetter("end"))
+        with open_table(folder, kind, result, flush=False) as write:
+            for record in records:
+                write(record)
+    if result.settings.animals:
+        with open_csv(folder / "positions.csv", POSITION_COLUMNS) as write_row:
+            for row in positions(result):
+                write_row(row)
+
+
+def positions(result: ScanResult) -> Iterator[tuple[object, ...]]:
+    """Each animal's place in each frame."""
+    for animal in result.animals:
+        samples = zip(animal.times.round(3).tolist(), animal.path.round(3).tolist(), strict=True)
+        yield from ((animal.id, time, x, y, animal.unit) for time, (x, y) in samples)
+
+
 class Tables:
-    """The sink for every table but the counts. Its files close with `stack`.
+    """The sink that writes rows as the scan goes, until `write_tables` replaces its findings.
+
+    Its files close with `stack`.
 
     Attributes:
         set_aside: Writes a candidate that was never confirmed.
@@ -71,7 +122,7 @@ def write_batch_table(
     path: Path, results: Sequence[ScanResult], failures: Sequence[tuple[str, str]]
 ) -> None:
     """One row an input, those that failed included. `failures` holds sources and causes."""
-    rows = [_batch_row(result) for result in results]
+    rows = [batch_row(result) for result in results]
     rows += [{"source": source, "error": cause} for source, cause in failures]
     header = list(dict.fromkeys([*BATCH_HEADER, *(key for row in rows for key in row), "error"]))
     names = [str(cell) for row in rows for cell in (*row, *row.values())]
@@ -80,7 +131,7 @@ def write_batch_table(
             write_row(row.get(name) for name in header)
 
 
-def _batch_row(result: ScanResult) -> dict[str, object]:
+def batch_row(result: ScanResult) -> dict[str, object]:
     return rounded(
         {
             "source": result.source,
@@ -98,6 +149,24 @@ def _batch_row(result: ScanResult) -> dict[str, object]:
                 for line, counts in result.counts.items()
                 for direction, count in counts.items()
             },
+            **study_columns(result),
             "warnings": "; ".join(result.warnings),
         }
     )
+
+
+def study_columns(result: ScanResult) -> dict[str, object]:
+    """Speeds and the animals' measures, so that one row holds a whole trial."""
+    row: dict[str, object] = {}
+    for total in result.traffic if result.settings.is_calibrated else ():
+        for name in "forward_mean", "forward_p85", "backward_mean", "backward_p85":
+            row[f"{total.line} {name.replace('_', ' ')} {total.speed_unit}"] = getattr(total, name)
+    for measure in result.measures:
+        who = f"animal {measure.animal} " * (result.settings.animals != 1)
+        if measure.zone is None:
+            row["unit"] = measure.unit
+            names = ["distance", "speed", "immobile", "bouts", "unseen"]
+        else:
+            who, names = f"{who}{measure.zone} ", ["seconds", "entries", "latency", "distance"]
+        row |= {who + name: getattr(measure, name) for name in names}
+    return row

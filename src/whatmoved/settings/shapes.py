@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator
 
 from whatmoved.errors import SettingsError
-from whatmoved.geometry import Line, Polygon, Zone, polygon
+from whatmoved.geometry import Line, Polygon, Zone, is_circle, polygon
 from whatmoved.settings.base import quoted, refuse_unknown
 
 MAX_SHAPES = 1000
@@ -42,6 +42,29 @@ def parse_ground(value: Any) -> Any:
     return [_numbers(item.replace("=", ",") if isinstance(item, str) else item) for item in items]
 
 
+def parse_directions(value: Any) -> tuple[str, ...]:
+    """Names from `"LINE=FORWARD,BACKWARD"`, or from two names by line, as such texts."""
+    texts = []
+    for item in _listed(value):
+        match item:
+            case (str(line), str(names)):
+                item = f"{line}={names}"
+            case (str(line), (str(forward), str(backward))):
+                item = f"{line}={forward},{backward}"
+        texts.append("{}={},{}".format(*split_directions(str(item))))
+    return tuple(texts)
+
+
+def split_directions(text: str) -> tuple[str, str, str]:
+    """The line, and its names for forward and backward."""
+    line, _, rest = text.rpartition("=")
+    names = [name.strip() for name in rest.split(",")]
+    if not (line.strip() and len(names) == len({name.casefold() for name in names} - {""}) == 2):
+        raise SettingsError(f"{quoted(text)} needs a line and two names, as in road=north,south")
+    return line.strip(), names[0], names[1]
+
+
+Directions = Annotated[tuple[str, ...], BeforeValidator(parse_directions)]
 Lines = Annotated[tuple[Line, ...], BeforeValidator(parse_lines)]
 Zones = Annotated[tuple[Zone, ...], BeforeValidator(parse_zones)]
 Areas = Annotated[tuple[Polygon, ...], BeforeValidator(parse_areas)]
@@ -95,6 +118,8 @@ def _named(kind: type[Any], item: Any, number: int) -> Any:
 def _numbers(value: Any) -> Any:
     if not isinstance(value, str):
         return value.tolist() if hasattr(value, "tolist") else value
+    if is_circle(value):
+        return value
     try:
         return [float(word) for word in value.replace(",", " ").split()]
     except ValueError:

@@ -8,7 +8,7 @@ import numpy as np
 from whatmoved.errors import InputError
 from whatmoved.records.activity import Crossing, Event, Track
 from whatmoved.records.result import ScanResult
-from whatmoved.results.loading import TrackIndex, load_result, read_activity, read_table
+from whatmoved.results.loading import TrackIndex, load_scan, read_activity, read_table
 from whatmoved.web.previews import Json
 
 
@@ -23,7 +23,7 @@ class Findings:
     @cached_property
     def result(self) -> ScanResult:
         assert self.folder is not None
-        return load_result(self.folder, tables=False, partial=True)
+        return load_scan(self.folder, tables=False, partial=True)
 
     def file(self, name: str | Path) -> Path | None:
         """A file of the results, if it is there and is no link to somewhere else."""

@@ -1,0 +1,116 @@
+"""From stored tracks to a result. A scan ends with this, and a search is nothing more."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from whatmoved.activity.animals import Trial
+from whatmoved.activity.events import EventRules
+from whatmoved.activity.intervals import intervals, total_of
+from whatmoved.activity.movements import find_events
+from whatmoved.activity.sightings import Rows
+from whatmoved.activity.survey import Survey, survey
+from whatmoved.activity.turns import find_turns
+from whatmoved.activity.zones import is_watched
+from whatmoved.geometry import Zone, bounds
+from whatmoved.records.activity import Change, Crossing, ZoneTotals
+from whatmoved.records.animals import IntervalMeasure, Measure
+from whatmoved.records.result import ScanResult, count_turns
+from whatmoved.records.spans import Span, common_spans
+from whatmoved.results.catalogue import Catalogue, whole_track
+from whatmoved.results.filtering import Filter
+from whatmoved.settings.query import Query
+
+
+class Answer(NamedTuple):
+    """What `answer` found besides that which it put in the result.
+
+    Attributes:
+        tracks: The ids of the result's tracks, in the order of their starts.
+        movements: Those behind its events.
+        changes: The store's id for each of its changes, by the id in the result.
+    """
+
+    tracks: list[int]
+    movements: dict[str | None, Rows]
+    changes: dict[int, int]
+
+
+def answer(
+    catalogue: Catalogue, result: ScanResult, query: Query | None = None, *, at_shapes: bool = False
+) -> Answer:
+    """Fill in all that the result's settings decide, but for its list of tracks.
+
+    Args:
+        query: Count only the objects that pass it, in the spans of `result.searched`.
+        at_shapes: Those must also have crossed a line or touched a zone.
+    """
+    settings, spans, query = result.settings, result.searched, query or Query()
+    # The summary rounds these.
+    result.start, result.end = catalogue.scanned.fact("span") or (result.start, result.end)
+    test = Filter(query, catalogue, result, at_shapes=at_shapes)
+    changes = _changes(catalogue, () if query.change and not at_shapes else settings.zones)
+    wanted = test.tracks([change for _, change in changes])
+    # Whole-picture events need every track. Otherwise only those near a shape can matter.
+    areas = [bounds((line.start, line.end)) for line in settings.lines]
+    areas += [bounds(zone.points) for zone in settings.zones]
+    read = wanted
+    if areas and (settings.zones or (test.is_selective and at_shapes)):
+        read = wanted & set().union(*map(catalogue.store.tracks_meeting, areas))
+    selection = catalogue.store.select(read)
+    found, wanted = test.narrow(survey(selection, settings, result.size, spans), wanted)
+    result.events = find_events(found.movements, EventRules(settings), selection)
+    changes = [each for each in changes if test.passes_change(each[1], wanted)]
+    result.changes = sorted((change for _, change in changes), key=lambda change: change.time)
+    _total(result, found)
+    rows = catalogue.rows(sorted(wanted))
+    tracks = catalogue.ids[rows[np.argsort(catalogue.starts[rows], kind="stable")]].tolist()
+    result.track_count = len(tracks)
+    if (warnings := catalogue.scanned.fact("warnings")) is not None:
+        result.warnings = warnings  # Those of reading the video, without any like the next.
+    if settings.animals and len(catalogue.ids) < settings.animals:
+        result.warnings.append(f"found {len(catalogue.ids)} of the {settings.animals} animals")
+    _study(catalogue, result, sorted(wanted) if settings.animals else [], spans)
+    return Answer(tracks, found.movements, {change.id: stored for stored, change in changes})
+
+
+def _changes(catalogue: Catalogue, zones: Sequence[Zone]) -> list[tuple[int, Change]]:
+    changes, animals = catalogue.scanned.changes(), catalogue.animals
+    if animals is not None:
+        changes = [replace(c, track=animals[c.track]) for c in changes if c.track in animals]
+    watched = [change for change in changes if is_watched(change.box, zones)]
+    return [(each.id, replace(each, id=number)) for number, each in enumerate(watched, 1)]
+
+
+def _total(result: ScanResult, found: Survey) -> None:
+    settings, span = result.settings, (result.start, result.end)
+    result.crossings, result.visits = found.crossings, found.visits
+    by_line: dict[str, list[Crossing]] = {line.name: [] for line in settings.lines}
+    for crossing in found.crossings:
+        by_line[crossing.line].append(crossing)
+    result.traffic = [total_of(own, line, span, settings) for line, own in by_line.items()]
+    result.counts = {t.line: {"forward": t.forward, "backward": t.backward} for t in result.traffic}
+    result.turns = find_turns(found.crossings) if len(by_line) > 1 else []
+    result.turn_counts = count_turns(result.turns)
+    result.zones = {zone.name: ZoneTotals() for zone in settings.zones}
+    for visit in found.visits:
+        result.zones[visit.zone].add(visit)
+
+
+def _study(
+    catalogue: Catalogue, result: ScanResult, animals: list[int], spans: Sequence[Span] | None
+) -> None:
+    settings, spans = result.settings, [(result.start, result.end)] if spans is None else spans
+    result.animals, result.bouts, result.measures, result.interval_measures = [], [], [], []
+    for identity in animals:
+        visits = [visit for visit in result.visits if visit.track == identity]
+        sightings = whole_track(catalogue.store, identity)
+        trial = Trial(identity, sightings, visits, settings, catalogue.ruler)
+        result.animals.append(trial.animal)
+        result.bouts += trial.bouts(spans)
+        result.measures += trial.measures(Measure, spans)
+        for interval in intervals(result.start, result.end, settings.interval, None):
+            if part := common_spans([interval], spans):
+                result.interval_measures += trial.measures(IntervalMeasure, part)

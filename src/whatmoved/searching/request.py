@@ -1,0 +1,76 @@
+"""A search's keywords, and how they are laid over the settings of each scan."""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+from whatmoved.errors import SettingsError
+from whatmoved.settings import Settings
+from whatmoved.settings.activity import ActivitySettings
+from whatmoved.settings.base import refuse_unknown
+from whatmoved.settings.file import gather_settings
+from whatmoved.settings.query import Query
+from whatmoved.settings.scanning import OutputSettings
+from whatmoved.settings.shapes import split_directions
+
+DEFAULT_OUTPUT = Path("whatmoved-matches")
+
+_KEPT = {*ActivitySettings.model_fields, "interval", "timezone"}
+"""The settings that stay those of the scan unless they are given."""
+
+_WRITTEN = OutputSettings.model_fields.keys() - {"interval", "masks"}
+_OWN = {*_KEPT, *_WRITTEN, "start", "end", "started_at"}
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a search was given.
+
+    Attributes:
+        settings: Those that were given are in its `model_fields_set`.
+    """
+
+    settings: Settings
+    query: Query
+
+    @classmethod
+    def of(cls, config: Settings | str | PathLike[str] | None = None, **keywords: Any) -> Self:
+        """Of `config`, only what a search can change is used. Its outputs are a scan's."""
+        if "color" in keywords:
+            keywords["colour"] = keywords.pop("color")
+        if fixed := sorted(keywords.keys() & Settings.model_fields.keys() - _OWN):
+            raise SettingsError(f"a search cannot use {fixed[0]!r}: that takes a new scan")
+        refuse_unknown(keywords, sorted({*_OWN, *Query.model_fields}))
+        asked = {name: keywords.pop(name) for name in Query.model_fields if name in keywords}
+        base = gather_settings(config)
+        filed = {name: getattr(base, name) for name in base.model_fields_set - _WRITTEN}
+        return cls(Settings.checked(**filed | keywords), Query.checked(**asked))
+
+    @property
+    def has_shapes(self) -> bool:
+        """Whether it brings lines or zones of its own, which replace all those of the scans."""
+        return bool(self.settings.lines or self.settings.zones)
+
+    @property
+    def output(self) -> Path | None:
+        """Where the answer goes, or None if nothing is to be written."""
+        folder = self.settings.output_folder
+        return DEFAULT_OUTPUT if folder and self.settings.output is None else folder
+
+    def laid_over(self, scanned: Settings) -> Settings:
+        """The settings under which a fresh scan would give the answer."""
+        given = self.settings
+        names = (given.model_fields_set & _KEPT) | _WRITTEN
+        if self.has_shapes:
+            names |= {"lines", "zones"}
+        if names & {"metres_per_pixel", "ground"}:
+            names |= {"metres_per_pixel", "ground"}
+        values = {name: getattr(given, name) for name in names} | {"masks": False}
+        if "directions" not in names:  # They hold only for a line that is where it was.
+            lines = given.lines if "lines" in names else scanned.lines
+            same = {line.name for line in scanned.lines if line in lines}
+            values["directions"] = tuple(
+                each for each in scanned.directions if split_directions(each)[0] in same
+            )
+        return scanned.model_copy(update=values)
