@@ -44,13 +44,14 @@ class Job:
 
     @classmethod
     def plan(cls, input: Input, settings: Settings, folder: Path | None) -> "Job":
+        settings = settings.for_input(input.path)
         files: list[Path] = []
         with suppress(InputError, OSError):
             files = input.files()
         stamps = [stamp(file) for file in files]
         facts = (
             folder and version(),
-            settings.model_dump_json(exclude=NO_BEARING_ON_RESULTS),
+            settings.model_dump_json(exclude={*NO_BEARING_ON_RESULTS, "inputs"}),
             settings.background and stamp(settings.background.expanduser()),
             stamps,
             folder and signature(files),

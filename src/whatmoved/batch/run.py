@@ -21,6 +21,7 @@ from whatmoved.records.result import Failure
 from whatmoved.render.overview import write_overview
 from whatmoved.results.folder import result_folders
 from whatmoved.settings import Settings
+from whatmoved.settings.inputs import matches
 
 Progress = Callable[[float, float, str], None]
 Report = Callable[[float], None]
@@ -43,6 +44,9 @@ def scan_batch(
         progress: Receives the work done, the work in all, and the input being waited for.
     """
     found = within_span(find_inputs(inputs, join=settings.join), settings)
+    for match in (table.match for table in settings.inputs):
+        if not any(matches(match, each.path) for each in found):
+            logging.getLogger("whatmoved").warning("no input matches the shapes for %r", match)
     output = settings.output_folder
     folders = result_folders([each.path for each in found], output) if output else None
     jobs = [

@@ -47,7 +47,12 @@ DETECTION: Options = {
     "ignore": values("--ignore", "X1,Y1,...", "An area to leave out. Repeatable."),
 }
 ACTIVITY: Options = {
-    "lines": values("--line", "NAME=X1,Y1,X2,Y2", "A line to count crossings of. Repeatable."),
+    "lines": values(
+        "--line",
+        "NAME=X1,Y1,X2,Y2",
+        "A line to count crossings of. Repeatable. "
+        "A line, zone or area that ends in @NAME belongs only to files or folders of that name.",
+    ),
     "zones": values(
         "--zone", "NAME=X1,Y1,...", "An area to watch, or NAME=circle:X,Y,R. Repeatable."
     ),

@@ -73,7 +73,7 @@ def scan_source(
         fingerprint: Stored with the results, for telling later whether they are current.
         background: A picture of the empty scene.
     """
-    settings, sinks = in_seconds(source, settings), list(sinks)
+    settings, sinks = in_seconds(source, settings.for_input(source.path)), list(sinks)
     result = new_result(source, settings)
     result.fingerprint = fingerprint
 

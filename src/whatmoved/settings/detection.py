@@ -3,7 +3,7 @@
 import math
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from whatmoved.settings.base import Section
 from whatmoved.settings.model import ModelParameters, parameters_for
@@ -37,6 +37,12 @@ class DetectionSettings(Section):
     morphology: Steps | None = None
     model: ModelParameters = ()
     ignore: Areas = ()
+
+    @field_validator("min_size", mode="before")
+    @classmethod
+    def _auto_is_the_default(cls, min_size: object) -> object:
+        """TOML has no null with which one camera could undo a size that the others share."""
+        return None if isinstance(min_size, str) and min_size == "auto" else min_size
 
     @model_validator(mode="after")
     def _method_takes_parameters(self) -> Self:

@@ -10,19 +10,32 @@ from typing import Any
 from whatmoved.atomic import atomic_path
 from whatmoved.errors import SettingsError
 from whatmoved.settings.flat import Settings
+from whatmoved.settings.inputs import SHAPE_SETTINGS, sort_by_input
 from whatmoved.settings.live import WITH_PASSWORDS, is_fingerprint
 
 MAX_BYTES = 2**20
 _PATHS = ("background", "output")
+_LISTS = (*SHAPE_SETTINGS, "model")
 _BACKSLASHES = "put a path with backslashes in single quotes"
 
 
 def read_settings(path: str | PathLike[str]) -> Settings:
     """Read a settings file. Paths in it count from the file's own folder."""
-    path = Path(path)
+    return parse_settings(read_content(Path(path)), Path(path))
+
+
+def read_content(path: Path) -> bytes:
+    """A settings file's bytes, or enough of them to tell that there are too many."""
     try:
         with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
+            return file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise SettingsError(f"{path}: cannot read it: {error.strerror or error}") from None
+
+
+def parse_settings(content: bytes, path: Path) -> Settings:
+    """The settings that a file at `path` would give with this content."""
+    try:
         if len(content) > MAX_BYTES:
             raise SettingsError("a settings file may hold 1 MiB at most")
         text = content.decode("utf-8-sig")
@@ -31,8 +44,6 @@ def read_settings(path: str | PathLike[str]) -> Settings:
         for table in [values, *(cameras if isinstance(cameras, list) else ())]:
             _place_paths(table, path.parent)
         return Settings.checked(**values)
-    except OSError as error:
-        cause = f"cannot read it: {error.strerror or error}"
     except UnicodeDecodeError:
         cause = "it is not UTF-8 text: save it again as UTF-8"
     except RecursionError:
@@ -73,10 +84,16 @@ def _advice(message: str, text: str) -> str:
 
 def gather_settings(base: Settings | str | PathLike[str] | None, /, **values: Any) -> Settings:
     """Settings from a model, a file or the defaults, with `values` laid over them."""
+    values |= {name: () for name in _LISTS if _is_none(values.get(name))}
     if base is None:
-        return Settings.checked(**values)
+        return Settings.checked(**sort_by_input(values, ()))
     settings = base if isinstance(base, Settings) else read_settings(base)
-    return settings.changed(**values) if values else settings
+    return settings.changed(**sort_by_input(values, settings.inputs)) if values else settings
+
+
+def _is_none(value: Any) -> bool:
+    """Whether a repeatable option was given as `none`, which empties the file's list."""
+    return isinstance(value, list) and list(map(str, value)) == ["none"]
 
 
 def write_settings(settings: Settings, path: str | PathLike[str]) -> None:
@@ -96,17 +113,18 @@ def settings_toml(settings: Settings) -> str:
 
 def settings_values(settings: Settings) -> dict[str, Any]:
     """The settings that differ from the defaults, as TOML values."""
-    return dict(_plain(settings.model_dump(exclude_defaults=True, context=WITH_PASSWORDS)))
+    return dict(plain(settings.model_dump(exclude_defaults=True, context=WITH_PASSWORDS)))
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
+    """A value as TOML holds it."""
     match value:
         case float() if repr(value).endswith(".0"):
             return int(value)
         case Path():
             return value.expanduser().absolute().as_posix()
         case tuple() | list():
-            return [_plain(each) for each in value]
+            return [plain(each) for each in value]
         case dict():
-            return {name: _plain(each) for name, each in value.items() if each is not None}
+            return {name: plain(each) for name, each in value.items() if each is not None}
     return value

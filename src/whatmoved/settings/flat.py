@@ -1,7 +1,11 @@
 """Every setting in one flat model."""
 
+from os import PathLike
+from typing import Self
+
 from whatmoved.settings.activity import ActivitySettings
 from whatmoved.settings.detection import DetectionSettings
+from whatmoved.settings.inputs import InputSettings, InputShapes, matches
 from whatmoved.settings.live import LiveSettings
 from whatmoved.settings.page import PageSettings
 from whatmoved.settings.scanning import BatchSettings, OutputSettings, ReadingSettings
@@ -9,6 +13,7 @@ from whatmoved.settings.scanning import BatchSettings, OutputSettings, ReadingSe
 
 class Settings(
     LiveSettings,
+    InputSettings,
     PageSettings,
     BatchSettings,
     OutputSettings,
@@ -17,3 +22,16 @@ class Settings(
     DetectionSettings,
 ):
     """Every setting, under the name that keywords, options and the settings file share."""
+
+    def for_input(self, path: str | PathLike[str]) -> Self:
+        """The settings of one recording. Its own lines and zones replace any of the same name."""
+        if not self.inputs:
+            return self
+        tables: list[Self | InputShapes] = [self]
+        tables += [table for table in self.inputs if matches(table.match, path)]
+        return self.changed(
+            inputs=(),
+            lines=[*{line.name: line for table in tables for line in table.lines}.values()],
+            zones=[*{zone.name: zone for table in tables for zone in table.zones}.values()],
+            ignore=[area for table in tables for area in table.ignore],
+        )

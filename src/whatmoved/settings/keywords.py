@@ -33,6 +33,7 @@ class ActivityKeywords(TypedDict, total=False):
     merge_gap: Duration
     lines: Line | Iterable[Line | str | Mapping[str, Any] | tuple[str, Any]] | None
     zones: Zone | Iterable[Zone | str | Mapping[str, Any] | tuple[str, Any]] | None
+    inputs: Iterable[Mapping[str, Any]]
     directions: Iterable[str]
     anchor: Literal["centre", "center", "bottom", "centroid"]
     metres_per_pixel: float | None
