@@ -26,7 +26,8 @@ def test_it_prints_its_url_opens_the_browser_and_tidies_up(tmp_path):
         try:
             url = process.stdout.readline()
             assert re.fullmatch(r"http://127\.0\.0\.1:\d+/\n", url)
-            edit = Request(f"{url.strip()}api/settings", b'{"min_size": 9}', method="PUT")
+            body = b'{"revision": 0, "settings": {"min_size": 9}}'
+            edit = Request(f"{url.strip()}api/settings", body, method="PUT")
             with build_opener(ProxyHandler({})).open(edit) as answer:
                 assert b"--config new.toml" in answer.read()
             until(lambda: opened.exists() and opened.read_text() == url)

@@ -1,3 +1,4 @@
+import re
 import shutil
 from contextlib import contextmanager
 from dataclasses import replace
@@ -57,10 +58,10 @@ def test_one_input(result, opened):
         expect(page.locator("h1")).to_have_text("a #1 100%.mp4")
         expect(page.get_by_role("heading", name=f"Crossings of {NAME}")).to_be_visible()
         assert page.locator("#bold").count() == 0
-        expect(page.locator(".card b")).to_have_text(
-            ["2025-03-31 22:00:01 UTC+02:00", "2025-03-31 22:00:04 UTC+02:00"]
-        )
-        page.wait_for_load_state()
+        cards = page.locator(".gallery button")
+        expect(cards).to_have_text([re.compile(f"22:00:0{s}.*2025-03-31, UTC.02:00") for s in "14"])
+        expect(page.locator("img")).to_have_count(4)
+        page.wait_for_function("[...document.images].every((image) => image.complete)")
         assert page.evaluate("[...document.images].map(i => i.naturalWidth)") == [
             160,
             160,
@@ -68,30 +69,32 @@ def test_one_input(result, opened):
             960,
         ]
 
-        timeline = page.locator(".timeline")
+        timeline = page.locator("canvas")
         timeline.click(position={"x": timeline.bounding_box()["width"] * 0.75, "y": 20})
-        expect(page.locator(".card b")).to_have_text(["2025-03-31 22:00:04 UTC+02:00"])
-        page.get_by_role("button", name="×").click()
+        expect(cards).to_contain_text(["22:00:04"])
+        page.get_by_role("button", name="Show all").click()
 
-        page.locator(".card").first.click()
+        cards.first.click()
         page.keyboard.press("ArrowRight")
         expect(page.locator("dialog h2")).to_contain_text("Event 2")
-        link = page.get_by_role("link", name="Play the clip").evaluate("link => link.href")
+        link = page.get_by_role("link", name="The clip's file").evaluate("link => link.href")
         assert link == (result.folder / result.clips[1].file).as_uri()
 
 
 def test_a_batch_with_thousands_of_events(result, opened, tmp_path):
     events = [
-        replace(result.events[0], start=9.0 * i, end=9.0 * i + 1 + i / 1000) for i in range(3000)
+        replace(result.events[0], id=i + 1, start=9.0 * i, end=9.0 * i + 1 + i / 1000)
+        for i in range(3000)
     ]
     busy = replace(result, source="busy.mp4", events=events, end=27000.0)
     write_report([result, busy], tmp_path / "all.html", failures=[("b.mp4", f"b.mp4: {NAME}")])
     with opened(tmp_path / "all.html") as page:
         expect(page.locator(".alert")).to_contain_text(NAME)
-        expect(page.get_by_text("1 to 48 of 3,002")).to_be_visible()
+        expect(page.get_by_text("3,002 events")).to_be_visible()
         page.get_by_role("link", name="busy.mp4").click()
-        page.get_by_role("button", name="Next").click()
-        expect(page.get_by_text("49 to 96 of 3,000")).to_be_visible()
+        expect(page.get_by_text("3,000 events")).to_be_visible()
         page.get_by_label("Order").select_option("Longest first")
-        expect(page.locator(".card b").first).to_have_text("2025-04-01 05:29:51 UTC+02:00")
+        expect(page.locator(".gallery button").first).to_contain_text(re.compile("05:29:51.*04-01"))
+        page.locator(".gallery").evaluate("list => (list.scrollTop = list.scrollHeight)")
+        expect(page.locator(".gallery button").last).to_contain_text("22:00:00")
         assert page.locator("main *").count() < 1000

@@ -13,6 +13,7 @@ import numpy as np
 
 from tests.support.streams import PATIENCE, http_server, until
 from whatmoved import Event, Track, scan
+from whatmoved.pipeline.collector import Collector
 from whatmoved.results.layout import SUMMARY
 from whatmoved.results.summary import to_stored
 from whatmoved.results.tables import open_table
@@ -30,6 +31,11 @@ class Answer(NamedTuple):
     @property
     def text(self):
         return self.body.decode()
+
+
+def as_shape(line):
+    points = [line["start"], line["end"]]
+    return {"id": line.get("id", "1"), "kind": "line", "name": line["name"], "points": points}
 
 
 class Site:
@@ -56,9 +62,22 @@ class Site:
         assert answer.status == 400, answer.text
         return answer.text
 
+    def change(self, **settings):
+        """The body of an edit. `lines` stand for all shapes."""
+        if "lines" in settings:
+            settings["shapes"] = [as_shape(line) for line in settings.pop("lines")]
+        return {"revision": self.ask("state")["revision"], "settings": settings}
+
+    def edit(self, **settings):
+        return self.ask("settings", "PUT", self.change(**settings))
+
+    def save(self):
+        return self.ask("settings/file", "POST", self.change())
+
     def scan(self, **settings):
         """Scan every input, and return the state at the end."""
-        self.ask("scan", "POST", {"settings": settings})
+        self.edit(**settings)
+        self.ask("scan", "POST")
         return self.scan_ended()
 
     def scan_ended(self):
@@ -66,10 +85,10 @@ class Site:
 
 
 @contextmanager
-def serving(*inputs, config=None, output=None, token=None, **options):
+def serving(*inputs, config=None, output=None, token=None, port=0, **options):
     settings = gather_settings(config if config and config.exists() else None, **options)
     with (
-        Listener("127.0.0.1", 0, token) as listener,
+        Listener("127.0.0.1", port, token) as listener,
         open_workspace([*map(str, inputs)], settings, config=config, output=output) as workspace,
     ):
         server = make_server(workspace, listener)
@@ -89,6 +108,23 @@ def chromium(program):
     expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+
+
+@contextmanager
+def pausing_scans(monkeypatch, at):
+    """Yield a flag. While it is clear, scans wait at this time in their input."""
+    go_on, add = threading.Event(), Collector.add
+
+    def pausing(self, moment, happenings):
+        add(self, moment, happenings)
+        if moment.time > at:
+            go_on.wait(PATIENCE)
+
+    monkeypatch.setattr(Collector, "add", pausing)
+    try:
+        yield go_on
+    finally:
+        go_on.set()
 
 
 GATE = {"name": "gate", "start": [80, 0], "end": [80, 120]}

@@ -84,19 +84,33 @@ def _server(command, port, folder):
 
 
 @contextmanager
-def mediamtx(program, folder, password=PASSWORD, *, port=None, tls=None, paths="all_others"):
+def mediamtx(
+    program,
+    folder,
+    password=PASSWORD,
+    *,
+    port=None,
+    tls=None,
+    paths="all_others",
+    transport="tcp",
+    login="basic",
+):
     """Yield `127.0.0.1:PORT` of an RTSP server. Paths under `private` are read by `admin` only.
 
     Args:
         tls: A second port, and the certificate that it shows.
     """
     port, config, secure = port or free_port(), folder / "mediamtx.yml", ""
+    even = port - port % 2
     if tls:
         secure = f"rtspEncryption: optional\nrtspsAddress: 127.0.0.1:{tls[0]}\n"
         secure += f"rtspServerCert: {tls[1].path}\nrtspServerKey: {tls[1].key}"
     config.write_text(f"""{secure}
 rtspAddress: 127.0.0.1:{port}
-rtspTransports: [tcp]
+rtspTransports: [{transport}]
+rtspAuthMethods: [{login}]
+rtpAddress: 127.0.0.1:{even}
+rtcpAddress: 127.0.0.1:{even + 1}
 rtmp: false
 hls: false
 webrtc: false
@@ -135,8 +149,8 @@ class Publisher:
         rounds: The file and the wall-clock time at which each round began.
     """
 
-    def __init__(self, target, file, form="rtsp"):
-        self.target, self.file, self.form = target, file, form
+    def __init__(self, target, file, form="rtsp", transport="tcp"):
+        self.target, self.file, self.form, self._transport = target, file, form, transport
         self.rounds, self.sent, self._once = [], 0, []
         self.flowing, self._stopped = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._run, daemon=True)
@@ -156,7 +170,8 @@ class Publisher:
         self._once.append(file)
 
     def _run(self):
-        options = {"rtsp_transport": "tcp", "flush_packets": "1", "max_interleave_delta": "1"}
+        options = {"flush_packets": "1", "max_interleave_delta": "1"}
+        options["rtsp_transport"] = self._transport
         with (
             suppress(BrokenPipeError, ConnectionError),
             av.open(self.target, "w", self.form, options=options) as output,

@@ -28,8 +28,8 @@ def here(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="module")
 def browser():
-    with chromium(require("chromium")) as launched:
-        yield launched
+    with chromium(require("chromium")) as running:
+        yield running
 
 
 @pytest.fixture

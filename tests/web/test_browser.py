@@ -5,8 +5,6 @@ import re
 import shlex
 import shutil
 
-import cv2
-import numpy as np
 import pytest
 
 pytest.importorskip("playwright")
@@ -14,70 +12,11 @@ pytest.importorskip("playwright")
 from playwright.sync_api import expect
 
 import whatmoved as wm
-from tests.support.pages import GATE, busy_results, camera, serving
+from tests.support.browsing import SIZE, boxes_the_square, drag, rename, save, spot
+from tests.support.pages import GATE, serving
 from tests.support.streams import until
 from tests.support.videos import write_video
 from whatmoved.cli.app import run
-from whatmoved.settings.file import read_settings
-
-SIZE = (160, 120)
-
-
-def spot(page, point, size=SIZE):
-    """Where a source pixel shows on the screen."""
-    image = page.locator("#setup-stage:not([inert]) img")
-    expect(image).to_be_visible()
-    box = image.bounding_box()
-    assert box["width"] / box["height"] == pytest.approx(size[0] / size[1], rel=0.01)
-    scale = box["width"] / size[0]
-    return box["x"] + point[0] * scale, box["y"] + point[1] * scale
-
-
-def drag(page, start, end, tool=None):
-    start, end = spot(page, start), spot(page, end)
-    if tool:
-        page.click(f"[data-tool={tool}]")
-    page.mouse.move(*start)
-    page.mouse.down()
-    page.mouse.move(*end, steps=2)
-    page.mouse.up()
-
-
-def save(page):
-    with page.expect_response("**/settings/file"):
-        page.click("#save")
-    expect(page.locator("#save-state")).to_have_text("Saved")
-    return read_settings(page.inner_text("#save-path"))
-
-
-def rename(page, name):
-    page.fill("#shape-list .selected input", name)
-    page.keyboard.press("Enter")
-
-
-def centre_of(page, selector, colour_test):
-    """The middle of the matching pixels in a screenshot of an element, as shares of its sides."""
-    shot = page.locator(selector).screenshot()
-    image = cv2.imdecode(np.frombuffer(shot, np.uint8), cv2.IMREAD_COLOR).astype(int)
-    rows, columns = np.nonzero(colour_test(*image.transpose(2, 0, 1)))
-    return len(rows) and (np.median(columns) / image.shape[1], np.median(rows) / image.shape[0])
-
-
-def is_square(blue, green, red):
-    return (blue < 90) & (green > 190) & (red > 210)
-
-
-def boxes_the_square(page):
-    """Whether a box is drawn around the square that the video really shows."""
-    centre = centre_of(page, "#review-stage .picture", is_square)
-    sides = """([x, y]) => {
-        const canvas = document.querySelector("#review-stage canvas");
-        const { width, height } = canvas;
-        const inked = (from, to) => canvas.getContext("2d")
-            .getImageData(x * width, from * height, 1, (to - from) * height).data.some(Boolean);
-        return inked(y - 0.14, y - 0.05) && inked(y + 0.05, y + 0.14);
-    }"""
-    return centre and page.evaluate(sides, [float(share) for share in centre])
 
 
 def test_draw_scan_save_and_get_the_same_from_the_command(clip, visit, capsys):
@@ -210,62 +149,6 @@ def test_tuning_follows_the_settings(clip, visit):
         assert save(page) == wm.Settings(method="morph", sensitivity=0.8, min_size=100)
 
 
-@pytest.mark.parametrize(
-    ("name", "encoding"),
-    [
-        ("hevc.mp4", {"codec": "libx265", "options": {"crf": "18"}}),
-        ("mjpeg.avi", {"codec": "mjpeg", "pix_fmt": "yuvj420p"}),
-        ("h264.ts", {}),
-    ],
-)
-def test_what_browsers_cannot_play_plays(name, encoding, passes, tmp_path, visit):
-    video = write_video(tmp_path / name, passes, fps=15, **encoding)
-    with serving(wm.scan(video, merge_gap=5, output=tmp_path / "out").folder) as site:
-        page = visit(site)
-        until(lambda: boxes_the_square(page))
-        page.select_option("#speed", "4")
-        page.click("#review-events button")
-        # The event is longer than one piece.
-        expect(page.locator("#clock")).to_have_text(re.compile(r"0:06\.[4-7]"))
-        page.evaluate("position.value = 5.5; position.dispatchEvent(new Event('input'))")
-        until(lambda: (at := centre_of(page, "#review-stage .picture", is_square)) and at[0] > 0.67)
-        until(lambda: boxes_the_square(page))
-
-
-def test_thousands_of_events_are_filtered_and_stepped_through(clip, tmp_path, visit):
-    with serving(busy_results(clip, tmp_path / "out", 5000)) as site:
-        page = visit(site)
-        count, current = page.locator("#event-count"), page.locator("#review-events [aria-current]")
-        expect(count).to_have_text("5,000")
-        assert page.locator("#review-events button").count() < 40
-        for key, size in ("n", 30), ("ArrowRight", 40), ("p", 30):
-            page.keyboard.press(key)
-            expect(current).to_contain_text(f"{size} px")
-        page.fill("#filter-size", "45")
-        expect(count).to_have_text("1,000 of 5,000")
-        box = page.locator("#timeline").bounding_box()
-        page.mouse.click(box["x"] + box["width"] * 0.8, box["y"] + 20)
-        expect(current).to_contain_text(re.compile("0:05.*50 px"))
-        page.mouse.down()
-        page.mouse.move(box["x"] + box["width"] * 0.3, box["y"] + 20)
-        page.mouse.up()
-        expect(count).to_have_text(re.compile(r"(49\d|50\d) of 5,000"))
-
-
-def test_events_are_filtered_by_zone_and_length(clip, tmp_path, visit):
-    zones = {"<b>left</b>": (0, 0, 40, 120), "all": (0, 0, 160, 120)}
-    with serving(wm.scan(clip, zones=zones, min_event=0, output=tmp_path / "out").folder) as site:
-        page = visit(site)
-        page.select_option("#filter-zone", "<b>left</b>")
-        expect(page.locator("#review-events button")).to_contain_text(["<b>left</b>"] * 2)
-        page.select_option("#filter-zone", "all")
-        page.fill("#filter-length", "1.5")
-        expect(page.locator("#event-count")).to_have_text("1 of 4")
-        page.click("#review-events button")
-        page.click("#why")
-        expect(page.locator("#tune-start-value")).to_have_text(re.compile(r"0:0[2-5]\."))
-
-
 def test_errors_appear_in_plain_words(clip, tmp_path, visit):
     folder = tmp_path / "day"
     folder.mkdir()
@@ -280,14 +163,50 @@ def test_errors_appear_in_plain_words(clip, tmp_path, visit):
     expect(page.locator("#notice")).to_contain_text("whatmoved is not answering")
 
 
-def test_a_live_stream_shows_running_counts(passes, visit):
-    with camera(passes[:45]) as (place, on), serving(f"http://me:hunter2@{place}/") as site:
-        page = visit(site, "setup")
+def test_an_area_inside_another_is_dragged(clip, visit):
+    with serving(clip, zones={"all": (0, 0, 160, 120)}, ignore=[(40, 40, 100, 100)]) as site:
+        page = visit(site)
+        drag(page, (70, 70), (80, 75))
+        saved = save(page)
+        assert (saved.ignore[0][0], saved.zones[0].points[0]) == ((50, 45), (0, 0))
+
+
+def test_undo_while_drawing_takes_back_a_corner(clip, visit):
+    with serving(clip) as site:
+        page = visit(site)
         drag(page, (80, 10), (80, 110), "line")
-        page.click("nav >> text=Live")
-        expect(page.locator("#live-log")).to_contain_text("Crossed line 1, forward")
-        expect(page.locator("#live-counts b")).to_have_text([re.compile("[1-9]"), "0"])
-        expect(page.locator("#live-stage img")).to_be_visible()
-        on.clear()
-        expect(page.locator("#live-stage p")).to_contain_text("lost")
-        assert "hunter2" not in page.content()
+        page.keyboard.press("z")
+        for point in (20, 20), (60, 20), (99, 99):
+            page.mouse.click(*spot(page, point))
+        page.keyboard.press("Control+z")
+        for point in (40, 60), (20, 20):
+            page.mouse.click(*spot(page, point))
+        saved = save(page)
+        assert (len(saved.lines), saved.zones[0].points) == (1, ((20, 20), (60, 20), (40, 60)))
+
+
+def test_a_double_click_on_a_bin_deletes_one_shape(clip, visit):
+    with serving(clip, lines=["a=10,0,10,99", "b=50,0,50,99"]) as site:
+        page = visit(site)
+        page.locator("[aria-label=Delete]").first.dblclick()
+        assert [line.name for line in save(page).lines] == ["b"]
+
+
+def test_a_line_starts_just_outside_the_picture(clip, visit):
+    with serving(clip) as site:
+        page = visit(site)
+        drag(page, (-1.5, 60), (162, 60), "line")
+        assert save(page).lines == (wm.Line("line 1", (0, 60), (160, 60)),)
+
+
+def test_a_long_name_hides_neither_the_counts_nor_the_arrow(clip, visit):
+    name = "Northbound carriageway, all lanes"
+    with serving(clip, lines={name: (40, 60, 70, 60)}) as site:
+        page = visit(site)
+        spot(page, (0, 0))
+        plate, line = (page.locator(f".editing {s}").bounding_box() for s in ("rect", ".outline"))
+        assert plate["y"] >= line["y"] + line["height"]  # The arrow points up.
+        page.click("nav >> text=Scan")
+        last = page.locator("#scan-counts .figure").nth(1).bounding_box()
+        card = page.locator(".card:has(#scan-counts)").bounding_box()
+        assert last["x"] + last["width"] < card["x"] + card["width"]

@@ -2,7 +2,6 @@ import csv
 import io
 import json
 import shutil
-import threading
 from base64 import b64decode
 from pathlib import Path
 
@@ -11,11 +10,11 @@ import numpy as np
 import pytest
 
 import whatmoved as wm
-from tests.support.pages import GATE, camera, serving
+from tests.support.pages import GATE, camera, pausing_scans, serving
 from tests.support.streams import until
 from tests.support.videos import write_images, write_video
+from whatmoved.cli.app import run
 from whatmoved.errors import InputError
-from whatmoved.pipeline.collector import Collector
 from whatmoved.video import open_source
 
 TWO_FORWARD = [["gate", {"forward": 2, "backward": 0}]]
@@ -27,7 +26,8 @@ def decode(content):
 
 
 def stretch(site, start, length, **settings):
-    body = {"settings": settings, "start": start, "length": length}
+    site.edit(**settings)
+    body = {"start": start, "length": length}
     lines = site.fetch("api/inputs/0/stretch", "POST", body).body.splitlines()
     return [json.loads(line) for line in lines]
 
@@ -60,23 +60,15 @@ def test_a_scan_agrees_with_the_library_and_writes_nothing_here(clip, here):
         assert track["times"][0] <= 4.5 <= track["times"][1] < 5 <= track["times"][-1] < 5.2
         assert decode(site.fetch("api/inputs/0/events/2/thumbnail").body).shape == (120, 160, 3)
         assert not site.ask("review")["stale"]
-        site.ask("settings", "PUT", {"sensitivity": 0.9})
+        site.edit(sensitivity=0.9)
         assert site.ask("review")["stale"]
     assert not any(here.iterdir())
     assert list(clip.parent.iterdir()) == [clip]
 
 
 def test_events_come_during_a_scan_and_outlast_cancelling(clip, monkeypatch):
-    go_on, add = threading.Event(), Collector.add
-
-    def pausing(self, moment, happenings):
-        add(self, moment, happenings)
-        if moment.time > 4:
-            go_on.wait(60)
-
-    monkeypatch.setattr(Collector, "add", pausing)
-    with serving(clip) as site:
-        site.ask("scan", "POST", {"settings": {"lines": [GATE]}})
+    with serving(clip, lines=[GATE]) as site, pausing_scans(monkeypatch, 4) as go_on:
+        site.ask("scan", "POST")
         state = until(lambda: (state := site.ask("scan"))["events"] and state)
         assert state["state"] == "running"
         assert 0.4 < state["progress"] < 0.7
@@ -117,9 +109,10 @@ def test_results_open_from_anywhere_and_stay_untouched(clip, tmp_path):
     before = {path: path.read_bytes() for path in result.folder.iterdir()}
     for folder in (result.folder, tmp_path / "out"):
         with serving(folder) as site:
-            session = site.ask("session")
-            assert (session["first_view"], session["settings"]["lines"]) == ("review", [GATE])
-            assert clip.name in session["file"]["command"]
+            state = site.ask("state")
+            assert site.ask("session")["first_view"] == "review"
+            assert [shape["name"] for shape in state["settings"]["shapes"]] == ["gate"]
+            assert clip.name in state["file"]["command"]
             assert site.ask("review")["counts"] == TWO_FORWARD
             assert download(site, "tables/events").body == before[result.folder / "events.csv"]
     with serving(result.folder) as site:
@@ -182,20 +175,73 @@ def test_a_camera_is_counted_and_its_password_never_shown(passes, here):
         url = f"http://admin:hunter2@{place}/video?pwd=hunter2"
         config.write_text(f'webhook = "{url}"\n[[cameras]]\nname = "porch"\nurl = "{url}"\n')
         with serving(url, config=config) as site:
-            seen = [site.ask("session"), site.ask("settings", "PUT", {"lines": [GATE]})]
+            seen = [site.ask("session"), site.edit(lines=[GATE])]
             until(lambda: (counts := site.ask("live")["counts"]) and counts[0][1]["forward"])
             until(lambda: "background" in site.ask("live?inside=true")["preview"])
-            outside = {"lines": [GATE | {"start": [900, 0], "end": [900, 9]}]}
-            seen.append(site.refusal("settings", "PUT", outside))
             on.clear()
             seen.append(until(lambda: site.ask("live")["problem"]))
-            assert "outside" in seen[-2]
             assert "lost" in seen[-1]
             on.set()
             until(lambda: not site.ask("live")["problem"])
         with serving("porch", config=config) as site:
-            seen += [site.ask("session"), site.ask("settings/file", "POST", {"lines": [GATE]})]
-    assert seen[-1]["command"].startswith("whatmoved watch porch --config")
+            seen += [site.ask("session"), site.edit(lines=[GATE]), site.save()]
+    assert seen[-1]["file"]["command"].startswith("whatmoved watch porch --config")
     assert "hunter2" not in json.dumps(seen)
     assert config.read_text().count(url) == 2
     assert "[[cameras.lines]]" in config.read_text()
+
+
+def test_a_scan_of_one_file_brings_the_batchs_report_up_to_date(clip, here):
+    videos = [shutil.copy(clip, here / name) for name in ("a.mp4", "b.mp4")]
+    assert run(["scan", *map(str, videos), "-o", "out", "--report", "-j", "1"]) == 0
+    with serving(*videos, output=Path("out")) as site:
+        site.edit(lines=[GATE | {"name": "turnstile"}])
+        site.ask("scan", "POST", {"inputs": [1]})
+        assert site.scan_ended()["state"] == "done"
+    for name in ("summary.csv", "report.html", "b/report.html"):
+        assert "turnstile" in Path("out", name).read_text("utf-8")
+    assert "a.mp4" in Path("out/summary.csv").read_text()
+
+
+def test_a_cancelled_scan_is_there_the_next_time(clip, monkeypatch):
+    with serving(clip, output=Path("out")) as site, pausing_scans(monkeypatch, 4) as go_on:
+        site.ask("scan", "POST")
+        until(lambda: site.ask("scan")["events"])
+        site.ask("scan", "DELETE")
+        go_on.set()
+        site.scan_ended()
+    for opening in serving(clip, output=Path("out")), serving("out"):
+        with opening as site:
+            review = site.ask("review")
+            assert len(review["parts"][0]["events"]) == 1
+            assert review["parts"][0]["length"] == pytest.approx(7)
+            assert "scanned only up to" in review["warnings"][0]
+            assert site.ask("inputs/0/playback?time=6")["url"]
+
+
+def test_results_with_shapes_of_their_own_open_with_them(clip, here):
+    videos = [str(shutil.copy(clip, here / name)) for name in ("a.mp4", "b.mp4")]
+    options = ["--line", "both=9,0,9,99", "--line", "own=80,0,80,120@b.mp4", "--end", "1"]
+    assert run(["scan", *videos, "-o", "out", "-j", "1", *options]) == 0
+    with serving("out") as site:
+        shapes = site.ask("state")["settings"]["shapes"]
+        assert [(s["name"], s["owner"]) for s in shapes] == [("both", ""), ("own", "b.mp4")]
+        assert not site.ask("review")["stale"]
+
+
+@pytest.mark.parametrize(
+    ("names", "owners"),
+    [
+        (["a.mp4", "b.mp4"], ["a.mp4", ""]),
+        (["a.mp4", "b/a.mp4"], ["day/a.mp4", ""]),
+        (["20250601_10.mp4", "20250601_11.mp4"], ["", "20250601_10.mp4"]),
+        (["a1-0900.mp4", "a1-1000.mp4", "a2-0900.mp4"], ["a1-*.mp4", "a1-0900.mp4", ""]),
+        (["a/x.mp4", "a/y.mp4", "b/y.mp4"], ["x.mp4", "a", ""]),
+    ],
+)
+def test_a_shape_goes_first_to_the_files_of_one_camera(names, owners, clip, tmp_path):
+    for path in (tmp_path / "day" / name for name in names):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(clip, path)
+    with serving(tmp_path / "day") as site:
+        assert [each["match"] for each in site.ask("inputs/0")["owners"]] == owners

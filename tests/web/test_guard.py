@@ -37,7 +37,7 @@ def test_only_this_computers_names_are_answered(site, host, status):
 )
 def test_other_sites_can_neither_read_nor_write(site, here, headers):
     assert site.fetch("api/inputs/0/picture", **headers).status == 403
-    assert site.fetch("api/settings/file", "POST", {"lines": [GATE]}, **headers).status == 403
+    assert site.fetch("api/settings/file", "POST", site.change(), **headers).status == 403
     assert not any(here.iterdir())
 
 
@@ -58,7 +58,7 @@ def test_nothing_else_is_served(site, path):
 
 @pytest.mark.parametrize("name", ["output", "background", "webhook", "scheduler"])
 def test_the_page_cannot_name_files_or_addresses(site, name):
-    assert "unknown setting" in site.refusal("settings", "PUT", {name: "elsewhere"})
+    assert "unknown setting" in site.refusal("settings", "PUT", site.change(**{name: "elsewhere"}))
 
 
 @pytest.mark.parametrize(
@@ -66,8 +66,6 @@ def test_the_page_cannot_name_files_or_addresses(site, name):
     [
         ("settings", "PUT", b"{", "not a JSON object"),
         ("settings", "PUT", b" " * (2**20 + 1), "1 MiB"),
-        ("settings", "PUT", {"sensitivity": 3}, "sensitivity"),
-        ("settings", "PUT", {"lines": [GATE, GATE]}, "'gate' is used 2 times"),
         ("scan", "POST", {"inputs": ["../x"]}, "no such recording"),
         ("inputs/0/picture?time=nan", "GET", None, "time must be a number"),
         ("inputs/0/tracks", "GET", None, "yard.mp4 has not been scanned"),
@@ -77,6 +75,31 @@ def test_the_page_cannot_name_files_or_addresses(site, name):
 )
 def test_a_bad_request_gets_its_cause(site, path, method, body, cause):
     assert cause in site.refusal(path, method, body)
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"sensitivity": 3}, "sensitivity"),
+        ({"lines": [GATE, GATE | {"id": "2"}]}, "'gate' is used 2 times"),
+        ({"lines": [GATE | {"name": "half \ud83d"}]}, "cannot hold the name"),
+        ({"shapes": [{"kind": "line"}]}, "a shape needs"),
+    ],
+)
+def test_a_refused_edit_changes_nothing(site, settings, cause):
+    before = site.ask("state")
+    assert cause in site.refusal("settings", "PUT", site.change(**settings))
+    assert site.ask("state") == before
+
+
+def test_an_edit_must_name_the_latest_revision_and_this_run(site):
+    stale = site.change(sensitivity=0.1)
+    site.edit(sensitivity=0.9)
+    for body in stale, {"settings": stale["settings"]}:
+        assert site.fetch("api/settings", "PUT", body).status == 409
+        assert site.fetch("api/settings/file", "POST", body).status == 409
+    assert site.fetch("api/settings/file", "POST", site.change(), Whatmoved_Run="0").status == 410
+    assert site.ask("state")["settings"]["sensitivity"] == 0.9
 
 
 def test_a_token_guards_everything(clip):

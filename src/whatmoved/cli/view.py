@@ -73,7 +73,7 @@ def view(
         open_workspace(inputs, settings, config=config, output=keep) as workspace,
     ):
         serve(workspace, listener, announce)
-        if command := workspace.unsaved:
+        if command := workspace.draft.unsaved:
             say(f"The page's settings were not saved. As options, they are: {command}")
 
 

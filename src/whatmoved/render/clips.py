@@ -12,7 +12,8 @@ from whatmoved.records.spans import Span
 from whatmoved.render.overlay import Overlay
 from whatmoved.results.loading import read_rows
 from whatmoved.results.rows import Row
-from whatmoved.video.clips import Draw, cut_clip, encode_clip
+from whatmoved.video.clips import Draw, cut_clip, encode_clip, is_browser_h264
+from whatmoved.video.read.file import VideoFile
 from whatmoved.video.source import Recording
 
 _ROUNDING = 0.0006
@@ -32,6 +33,8 @@ def write_clips(source: Recording, result: ScanResult, folder: Path) -> Iterator
                 clip = encode_clip(source, [(start, end)], path, draw)
             else:
                 clip = cut_clip(source, start, end, path)
+        if result.settings.report:
+            _make_playable(source, clip.path, (start, end), folder / playable_copy(event.id))
         yield Clip(event.id, clip.path.relative_to(folder).as_posix(), clip.start, clip.end)
 
 
@@ -45,6 +48,17 @@ def write_digest(source: Recording, result: ScanResult, folder: Path) -> None:
 def padded(event: Event, result: ScanResult) -> Span:
     """The span of an event's clip."""
     return max(event.start - result.settings.before, 0.0), event.end + result.settings.after
+
+
+def playable_copy(event: int) -> str:
+    """Where the report looks for an event in H.264, if browsers lack its clip's codec."""
+    return f"thumbnails/{event}.mp4"
+
+
+def _make_playable(source: Recording, clip: Path, span: Span, copy: Path) -> None:
+    with VideoFile(clip) as written:
+        if not is_browser_h264(written):
+            encode_clip(source, [span], copy)
 
 
 class _Replay:

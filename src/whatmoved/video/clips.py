@@ -49,7 +49,7 @@ def cut_clip(source: Recording, start: float, end: float, path: Path) -> Written
 
 def playable_clip(source: Recording, start: float, end: float, path: Path) -> WrittenClip:
     """A span as an MP4 that every browser plays: copied if it is such H.264, otherwise encoded."""
-    if _is_browser_h264(source.locate(start, end)[0]):
+    if is_browser_h264(source.locate(start, end)[0]):
         return cut_clip(source, start, end, path)
     return encode_clip(source, [(start, end)], path)
 
@@ -58,7 +58,7 @@ def plays_in_browser(source: Recording) -> bool:
     """Whether a browser plays the file as it is, with the same times."""
     return (
         isinstance(source, VideoFile)
-        and _is_browser_h264(source)
+        and is_browser_h264(source)
         and "mp4" in source.format
         and abs(source.origin * source.tick) < 0.5 / source.fps
     )
@@ -134,7 +134,7 @@ def _copy(file: VideoFile, start: float, end: float, path: Path) -> WrittenClip:
     )
 
 
-def _is_browser_h264(file: Recording | None) -> bool:
+def is_browser_h264(file: Recording | None) -> bool:
     return (
         isinstance(file, VideoFile)
         and file.codec == "h264"

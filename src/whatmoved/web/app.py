@@ -19,13 +19,15 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from whatmoved.errors import SettingsError, WhatmovedError
+from whatmoved.render import report
 from whatmoved.settings.file import MAX_BYTES
 from whatmoved.web import calls
 from whatmoved.web.calls import Call
-from whatmoved.web.failures import explain
+from whatmoved.web.failures import OutOfDateError, explain
 from whatmoved.web.workspace import Workspace
 
 STATIC = Path(__file__).with_name("static")
+SHARED = Path(report.__file__).with_name("shared")
 
 
 def make_app(workspace: Workspace) -> Starlette:
@@ -39,6 +41,8 @@ def make_app(workspace: Workspace) -> Starlette:
         turn: AbstractAsyncContextManager[Any] | None = None,
     ) -> Route:
         async def endpoint(request: Request) -> Response:
+            if request.headers.get("whatmoved-run", workspace.id) != workspace.id:
+                return PlainTextResponse("whatmoved has been started again.", 410)
             try:
                 values = {**request.query_params, **await _body(request), **request.path_params}
                 async with turn or nullcontext():
@@ -47,6 +51,8 @@ def make_app(workspace: Workspace) -> Starlette:
                     return await run_in_threadpool(
                         lambda: _respond(answer(Call(workspace, values)))
                     )
+            except OutOfDateError as error:
+                return PlainTextResponse(str(error), 409)
             except Exception as error:
                 status = 400 if isinstance(error, WhatmovedError) else 500
                 return PlainTextResponse(explain(error), status)
@@ -57,11 +63,14 @@ def make_app(workspace: Workspace) -> Starlette:
     return Starlette(
         routes=[
             Route("/", lambda request: FileResponse(STATIC / "index.html")),
+            Mount("/static/shared", StaticFiles(directory=SHARED)),
             Mount("/static", StaticFiles(directory=STATIC)),
             route("GET session", calls.session),
+            route("GET state", calls.state),
             route("PUT settings", calls.change_settings),
             route("POST settings/file", calls.save_settings),
             route("GET inputs/{input:int}", calls.describe),
+            route("GET inputs/{input:int}/files", calls.joined_files),
             route("GET inputs/{input:int}/picture", calls.picture),
             route("POST inputs/{input:int}/stretch", calls.stretch),
             route("GET inputs/{input:int}/tracks", calls.tracks),

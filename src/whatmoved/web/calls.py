@@ -8,9 +8,11 @@ from typing import Any
 from starlette.responses import FileResponse
 
 from whatmoved.errors import InputError, SettingsError
+from whatmoved.settings.detection import DetectionSettings
 from whatmoved.web import downloads, reviewing, tuning
 from whatmoved.web.entries import Entry
 from whatmoved.web.findings import Findings
+from whatmoved.web.owners import owners_for
 from whatmoved.web.previews import Json, jpeg
 from whatmoved.web.workspace import Workspace
 
@@ -51,25 +53,33 @@ def session(call: Call) -> Json:
     return call.workspace.describe()
 
 
+def state(call: Call) -> Json:
+    return call.workspace.state()
+
+
 def change_settings(call: Call) -> Json:
-    call.workspace.edit(call.values)
-    return call.workspace.describe_file()
+    call.workspace.draft.edit(call.values.get("revision"), call.values.get("settings"))
+    return state(call)
 
 
 def save_settings(call: Call) -> Json:
-    call.workspace.file.save(call.workspace.edit(call.values))
-    return call.workspace.describe_file()
+    call.workspace.draft.save(call.values.get("revision"))
+    return state(call)
 
 
 def describe(call: Call) -> Json:
-    feed = call.workspace.feed
-    source = feed.stream if feed else call.entry.source
-    # A raw stream states no length, and the sliders need one.
-    duration = None if feed else source.duration or call.entry.source.measure()[0]
-    facts = {"size": source.size, "fps": source.fps, "duration": duration}
-    return facts | {
-        "smallest": call.workspace.settings.changed(min_size=None).smallest(source.size)
-    }
+    if feed := call.workspace.feed:
+        facts: Json = {"size": feed.picture().size, "fps": feed.stream.fps, "duration": None}
+        facts["owners"] = [{"match": "", "inputs": 1}]
+    else:
+        entry = call.entry
+        facts = {"size": entry.source.size, "fps": entry.source.fps, "duration": entry.duration}
+        facts["owners"] = owners_for(entry, call.workspace.entries)
+    return facts | {"smallest": DetectionSettings().smallest(facts["size"])}
+
+
+def joined_files(call: Call) -> list[Json]:
+    return reviewing.joined_files(call.entry)
 
 
 def picture(call: Call) -> bytes:
@@ -79,7 +89,7 @@ def picture(call: Call) -> bytes:
 
 
 def stretch(call: Call) -> Generator[Json, None, None]:
-    settings = call.workspace.edit(call.values.get("settings", {}))
+    settings = call.workspace.settings.for_input(call.entry.input.path)
     return tuning.analyse(
         call.entry.source, settings, call.number("start"), call.number("length", 4)
     )
@@ -91,7 +101,7 @@ def start_scan(call: Call) -> Json:
     if not (isinstance(numbers, list) and numbers):
         raise SettingsError("choose at least one input to scan")
     entries = list(dict.fromkeys(map(workspace.entry, numbers)))
-    workspace.scanner.start(entries, workspace.edit(call.values.get("settings", {})))
+    workspace.scanner.start(entries, workspace.settings)
     return scan_state(call)
 
 
@@ -105,7 +115,8 @@ def cancel_scan(call: Call) -> Json:
 
 
 def review(call: Call) -> Json:
-    return reviewing.overview(call.workspace.entries, call.workspace.settings)
+    workspace = call.workspace
+    return reviewing.overview(workspace.entries, workspace.settings, workspace.failures)
 
 
 def tracks(call: Call) -> list[Json]:
@@ -118,7 +129,7 @@ def thumbnail(call: Call) -> bytes:
 
 def playback(call: Call) -> Json:
     time = max(call.number("time"), 0)
-    return call.workspace.playback.piece(call.entry.source, time, encode=call.switch("encode"))
+    return call.workspace.playback.piece(call.entry, time, encode=call.switch("encode"))
 
 
 def clip(call: Call) -> Json:

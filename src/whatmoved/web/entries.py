@@ -10,8 +10,10 @@ from pathlib import Path
 
 from whatmoved.batch.inputs import Input, find_inputs
 from whatmoved.errors import InputError
+from whatmoved.records.result import Clip
 from whatmoved.results.folder import input_of, is_result_folder, result_folders
-from whatmoved.results.loading import find_results, has_results
+from whatmoved.results.layout import UNFINISHED
+from whatmoved.results.loading import has_results
 from whatmoved.results.locating import Locator, is_source_of
 from whatmoved.results.origin import parts_at
 from whatmoved.settings import Settings
@@ -21,17 +23,43 @@ from whatmoved.web.findings import Findings
 
 @dataclass(eq=False)
 class Entry:
-    """One recording. `number` is how the page refers to it, and `name` what the user sees."""
+    """One recording. `number` is how the page refers to it, and `name` what the user sees.
+
+    Attributes:
+        failure: Why the page's latest scan of it failed, if it did.
+    """
 
     input: Input
     fps: float | None
     findings: Findings | None = None
     number: int = 0
     name: str = ""
+    failure: str = ""
 
     @cached_property
     def source(self) -> Recording:
         return self.input.open(fps=self.fps)
+
+    @property
+    def duration(self) -> float:
+        """A raw stream states no length, and is measured."""
+        return self.source.duration or self.source.measure()[0]
+
+    def footage_at(self, time: float) -> tuple[Recording, Clip | None]:
+        """The recording or, if it is gone, a clip that shows this time, with its record."""
+        try:
+            return self.source, None
+        except InputError:
+            if self.findings and (found := self.findings.clip_at(time)):
+                return found
+            raise
+
+
+def kept_results(path: Path) -> list[Path]:
+    """The folders of results that `path` is or holds, of whole scans or else of cancelled ones."""
+    folders = [path] if is_result_folder(path) else sorted(filter(is_result_folder, path.glob("*")))
+    choices = (filter(has_results, (folder, folder / UNFINISHED)) for folder in folders)
+    return [kept for choice in choices if (kept := next(choice, None))]
 
 
 def find_entries(named: Sequence[str], settings: Settings, output: Path | None) -> list[Entry]:
@@ -41,10 +69,10 @@ def find_entries(named: Sequence[str], settings: Settings, output: Path | None) 
     entries = {
         _real(each.path): Entry(each, settings.fps)
         for each in inputs
-        if not (each.problem and find_results(each.path))
+        if not (each.problem and kept_results(each.path))
     }
     locator = Locator([entry.input.path for entry in entries.values()])
-    folders = {_real(folder): folder for path in paths for folder in find_results(path)}
+    folders = {_real(folder): folder for path in paths for folder in kept_results(path)}
     for key, folder in folders.items():
         entry = _scanned(folder, locator)
         earlier = entries.get(place := _real(entry.input.path))
@@ -58,8 +86,9 @@ def find_entries(named: Sequence[str], settings: Settings, output: Path | None) 
 def _numbered(entries: list[Entry], output: Path | None) -> list[Entry]:
     folders = result_folders([entry.input.path for entry in entries], output) if output else []
     for entry, folder in zip(entries, folders, strict=False):
-        if has_results(folder) and _describes(findings := Findings(folder), entry.input.path):
-            entry.findings = findings
+        for findings in map(Findings, kept_results(folder)):
+            if _describes(findings, entry.input.path):
+                entry.findings = findings
     for number, (entry, name) in enumerate(zip(entries, _short_names(entries), strict=True)):
         entry.number, entry.name = number, name
     return entries
@@ -72,7 +101,7 @@ def _describes(findings: Findings, path: Path) -> bool:
 
 
 def _scanned(folder: Path, locator: Locator) -> Entry:
-    findings, last = Findings(folder), input_of(folder) or folder
+    findings, last = Findings(folder), input_of(folder) or input_of(folder.parent) or folder
     try:
         result = findings.result
     except InputError:  # Review names damaged results.

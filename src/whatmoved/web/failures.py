@@ -6,6 +6,10 @@ from whatmoved.address import hide_passwords
 from whatmoved.errors import WhatmovedError
 
 
+class OutOfDateError(WhatmovedError):
+    """The page has not seen the settings that it wants to change."""
+
+
 def explain(error: Exception) -> str:
     """One line that names the cause and holds no password. The unexpected is logged too."""
     text = hide_passwords(str(error)).encode(errors="backslashreplace").decode()

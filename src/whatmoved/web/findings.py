@@ -1,15 +1,19 @@
 """One input's results, read only as far as the page asks."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from whatmoved.errors import InputError
 from whatmoved.records.activity import Crossing, Event, Track
-from whatmoved.records.result import ScanResult
+from whatmoved.records.result import Clip, ScanResult
 from whatmoved.results.loading import TrackIndex, load_scan, read_activity, read_table
+from whatmoved.video import Recording, open_source
 from whatmoved.web.previews import Json
+
+LEAD = 1.0
+"""Seconds before an event from which the page may ask to play it."""
 
 
 class Findings:
@@ -17,6 +21,7 @@ class Findings:
 
     def __init__(self, folder: Path | None, result: ScanResult | None = None) -> None:
         self.folder = folder
+        self._open = lru_cache(maxsize=4)(open_source)
         if result is not None:
             self.result = result
 
@@ -38,6 +43,14 @@ class Findings:
             if event.id == number:
                 return event
         raise InputError(f"there is no event {number}")
+
+    def clip_at(self, time: float) -> tuple[Recording, Clip] | None:
+        """Of the clips that show this time, the longest from there; or one that begins soon."""
+        near = [c for c in self.result.clips if c.start - LEAD <= time < c.end - 0.001]
+        for clip in sorted(near, key=lambda clip: (max(clip.start, time), -clip.end)):
+            if path := self.file(clip.file):
+                return self._open(path), clip
+        return None
 
     @property
     def crossing_times(self) -> list[float]:

@@ -5,6 +5,7 @@ from pathlib import Path
 from whatmoved.errors import InputError
 from whatmoved.video import Recording
 from whatmoved.video.clips import WrittenClip, encode_clip, playable_clip, plays_in_browser
+from whatmoved.web.entries import Entry
 from whatmoved.web.previews import Json
 from whatmoved.web.served_files import ServedFiles
 
@@ -19,12 +20,22 @@ class Playback:
         self._files = files
         self._made: dict[tuple[Recording, float | None, bool], tuple[Path, Json]] = {}
 
-    def piece(self, source: Recording, time: float, *, encode: bool) -> Json:
+    def piece(self, entry: Entry, time: float, *, encode: bool) -> Json:
         """A video's `url`, the source times of its `start` and `end`, and if it is the `last`.
 
         Args:
             encode: The browser failed on a copy of the source's own stream.
         """
+        source, clip = entry.footage_at(time)
+        if clip is None or entry.findings is None:
+            return self._piece(source, time, encode)
+        piece = self._piece(source, max(time - clip.start, 0), encode)
+        is_its_end = piece["last"] or piece["end"] > (source.duration or 0) - 0.5 / source.fps
+        end = clip.end if is_its_end else clip.start + piece["end"]
+        is_last = entry.findings.clip_at(end) is None
+        return piece | {"start": clip.start + piece["start"], "end": end, "last": is_last}
+
+    def _piece(self, source: Recording, time: float, encode: bool) -> Json:
         whole = not encode and plays_in_browser(source)
         key = source, None if whole else round(time, 3), encode
         self._made = {key: made for key, made in self._made.items() if made[0].exists()}

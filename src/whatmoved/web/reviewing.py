@@ -2,12 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
 from whatmoved.errors import InputError
 from whatmoved.intake import Intake
 from whatmoved.records.activity import Event
+from whatmoved.records.clock import ROUNDING
 from whatmoved.records.result import ScanResult
 from whatmoved.render.drawing import Pen, colour_of, drawable
 from whatmoved.render.report.thumbnails import WIDTH, thumbnail_path
@@ -15,17 +17,20 @@ from whatmoved.results.files import encode_image
 from whatmoved.results.layout import TABLE_NAMES
 from whatmoved.results.rows import clock_rows
 from whatmoved.settings import Settings
+from whatmoved.settings.inputs import SHAPE_SETTINGS
 from whatmoved.settings.times import timecode
-from whatmoved.web.editing import editable
+from whatmoved.video.read.joined import JoinedRecording
+from whatmoved.web.draft import DETECTION
 from whatmoved.web.entries import Entry
 from whatmoved.web.failures import explain
 from whatmoved.web.findings import Findings
 from whatmoved.web.previews import Json
+from whatmoved.web.shapes import shapes_of, to_page
 
 
-def overview(entries: Sequence[Entry], settings: Settings) -> Json:
+def overview(entries: Sequence[Entry], settings: Settings, failures: Sequence[str]) -> Json:
     """Every scanned input with its events. One whose results are damaged costs only itself."""
-    parts, results, warnings = [], [], []
+    parts, results, warnings, stale = [], [], [], False
     for entry in entries:
         if (findings := entry.findings) is None:
             continue
@@ -36,13 +41,15 @@ def overview(entries: Sequence[Entry], settings: Settings) -> Json:
             continue
         results.append(findings.result)
         warnings += warnings_of(entry, findings.result)
+        then, now = findings.result.settings, settings.for_input(entry.input.path)
+        stale |= any(getattr(then, name) != getattr(now, name) for name in DETECTION)
+        stale |= any({*getattr(then, name)} != {*getattr(now, name)} for name in SHAPE_SETTINGS)
     if parts and (left := sum(entry.findings is None for entry in entries)):
         warnings.append(f"{left} of the {len(entries)} inputs have no results")
-    now = editable(settings)
-    stale = any(part["settings"] | {"ignore_names": now["ignore_names"]} != now for part in parts)
     return {
         "parts": parts,
         "warnings": warnings,
+        "failures": failures,
         "stale": stale,
         "tables": TABLE_NAMES,
         **totals(results),
@@ -82,19 +89,39 @@ def thumbnail(entry: Entry, findings: Findings, number: int) -> bytes:
     if kept := findings.file(thumbnail_path(Path(), number)):
         return kept.read_bytes()
     event = findings.event(number)
-    picture = entry.source.frame_at(event.best_time - 0.001).picture  # Stored times are rounded.
+    source, clip = entry.footage_at(event.best_time)
+    offset = clip.start if clip else 0.0
+    picture = source.frame_at(max(event.best_time - offset - ROUNDING, 0)).picture
     pen = Pen(drawable(picture, Intake(), width=WIDTH), findings.result.size)
     for box in event.best_boxes:
         pen.box(box, colour_of(0), width=4)
     return encode_image(pen.image, ".jpg")
 
 
+def joined_files(entry: Entry) -> list[Json]:
+    """The name and the start of each file of a joined recording."""
+    with suppress(InputError):
+        if isinstance(source := entry.source, JoinedRecording):
+            return [{"name": p.recording.path.name, "start": p.start} for p in source.parts()]
+    return []
+
+
+def _length(entry: Entry, result: ScanResult) -> float:
+    """The whole recording's length. It is opened only if the scan may have stopped short."""
+    with suppress(InputError):
+        if result.settings.end is not None or not result.complete:
+            return max(entry.duration, result.end)
+    return result.end
+
+
 def _part(entry: Entry, findings: Findings) -> Json:
     result = findings.result
-    return {name: getattr(result, name) for name in ("start", "end", "size")} | {
+    return {name: getattr(result, name) for name in ("start", "end", "unscanned", "size")} | {
         "input": entry.number,
         "clock": clock_rows(result.clock) or None,
-        "settings": editable(result.settings),
+        "length": _length(entry, result),
+        "joined": bool(entry.input.parts),
+        "shapes": to_page(shapes_of(result.settings)),
         "events": [card(entry, result, e) for e in sorted(result.events, key=lambda e: e.start)],
         "crossings": findings.crossing_times,
         "busy": findings.busy,

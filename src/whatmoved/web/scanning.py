@@ -1,6 +1,7 @@
 """Scans that run behind the page, one at a time."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event as Flag
@@ -16,14 +17,17 @@ from whatmoved.records.activity import Crossing, Event, Happening, ZoneTotals, Z
 from whatmoved.records.moment import Moment
 from whatmoved.records.result import ScanResult
 from whatmoved.render.overview import update_overview, write_overview
+from whatmoved.results.batch import Member
 from whatmoved.results.folder import result_folders
+from whatmoved.results.layout import UNFINISHED
 from whatmoved.settings import Settings
-from whatmoved.web.editing import editable
-from whatmoved.web.entries import Entry
+from whatmoved.settings.scanning import OutputSettings
+from whatmoved.web.entries import Entry, kept_results
 from whatmoved.web.failures import explain
 from whatmoved.web.findings import Findings
 from whatmoved.web.previews import Json, preview
 from whatmoved.web.reviewing import card, totals, warnings_of
+from whatmoved.web.shapes import shapes_of, to_page
 
 _NO_EXTRAS = dict.fromkeys(("video", "masks", "clips", "overlay", "digest"), False)
 
@@ -34,6 +38,7 @@ class Run:
 
     serial: int
     settings: Settings
+    shapes: list[Json] = field(default_factory=list)
     state: str = "running"
     progress: float = 0.0
     input: int = 0
@@ -75,6 +80,13 @@ class Scanner:
         if self._thread:
             self._thread.join(10)
 
+    @property
+    def stamp(self) -> str:
+        """Changes whenever the findings do."""
+        run = self._run
+        scanned = run.state == "running" and round(sum(r.end for r in list(run.results.values())))
+        return f"{run.serial} {run.state} {run.finished} {len(run.events)} {scanned}"
+
     def state(self, serial: int, after: int) -> Json:
         """The latest run, without the first `after` events if the page has those of `serial`."""
         run = self._run
@@ -84,9 +96,10 @@ class Scanner:
         results, moment = list(run.results.values()), run.moment
         return facts | {
             "events": run.events[after if serial == run.serial else 0 :],
+            "found": len(run.events),
             "preview": moment and preview(moment, mask=False),
             "problems": list(run.problems),
-            "settings": editable(run.settings),
+            "shapes": run.shapes,
             "scanned": sum(result.duration for result in results),
             "elapsed": (run.ended or monotonic()) - run.began,
             **totals(results),
@@ -103,29 +116,51 @@ class Scanner:
     def _scan_all(self, run: Run, entries: Sequence[Entry]) -> None:
         paths = [entry.input.path for entry in self._entries]
         folders = result_folders(paths, self._output or self._scratch)
-        jobs = [Job.plan(entry.input, run.settings, folders[entry.number]) for entry in entries]
+        jobs = [_plan(entry, run.settings, folders[entry.number]) for entry in entries]
         total, done, members = sum(job.weight for job in jobs), 0.0, []
         for entry, job in zip(entries, jobs, strict=True):
-            run.input, earlier = entry.number, entry.findings
-            try:
-                result = _scan(run, entry, job, done, job.weight / total)
-            except Exception as error:
-                entry.findings = earlier
-                run.results.pop(entry, None)
-                run.problems.append(explain(error))
-                members.append(job.member(run.problems[-1]))
-            else:
-                run.results[entry], entry.findings = result, Findings(result.folder, result)
-                run.problems += warnings_of(entry, result)
-                run.finished += 1
-                members += [job.member()] if result.complete else []
+            run.input, run.shapes = entry.number, to_page(shapes_of(job.settings))
+            members += _attempt(run, entry, job, done, job.weight / total)
             if run.cancelled.is_set():
                 break
             run.progress = done = done + job.weight / total
-        if self._output and len(members) == len(self._entries):
+        if self._output and len(members) in (1, len(self._entries)):
             write_overview(self._output, members, report=True)
         elif self._output:
             update_overview(self._output, members)
+
+
+def _plan(entry: Entry, settings: Settings, folder: Path) -> Job:
+    """The entry's scan, which writes again whatever the results that it replaces held."""
+    for kept in kept_results(folder):
+        with suppress(InputError):
+            earlier = Findings(kept).result.settings
+            names = OutputSettings.model_fields.keys() - settings.model_fields_set
+            settings = settings.model_copy(update={name: getattr(earlier, name) for name in names})
+    return Job.plan(entry.input, settings, folder)
+
+
+def _attempt(run: Run, entry: Entry, job: Job, before: float, share: float) -> list[Member]:
+    """Scan, and give the entry's place in the batch unless the scan is cancelled."""
+    earlier, entry.failure = entry.findings, ""
+    if earlier and earlier.folder and earlier.folder.name == UNFINISHED:
+        earlier = None  # A cancelled scan gives way to the next.
+    try:
+        result = _scan(run, entry, job, before, share)
+    except Exception as error:
+        entry.findings, entry.failure = earlier, explain(error)
+        run.results.pop(entry, None)
+        run.problems.append(entry.failure)
+        return [job.member(entry.failure)]
+    run.results[entry], entry.findings = result, Findings(result.folder, result)
+    run.problems += warnings_of(entry, result)
+    if earlier and not result.complete:
+        entry.findings = earlier
+        run.problems.append(f"{entry.name}: its earlier, whole results are kept")
+        run.events = [event for event in run.events if event["input"] != entry.number]
+        del run.results[entry]
+    run.finished += 1
+    return [job.member()] if result.complete else []
 
 
 def _scan(run: Run, entry: Entry, job: Job, before: float, share: float) -> ScanResult:
@@ -157,8 +192,9 @@ class _Reporter:
     def __init__(self, run: Run, entry: Entry, so_far: ScanResult) -> None:
         self._run, self._entry, self._result = run, entry, so_far
         so_far.complete = False
-        so_far.counts = {each.name: {"forward": 0, "backward": 0} for each in run.settings.lines}
-        so_far.zones = {each.name: ZoneTotals() for each in run.settings.zones}
+        lines, zones = so_far.settings.lines, so_far.settings.zones
+        so_far.counts = {line.name: {"forward": 0, "backward": 0} for line in lines}
+        so_far.zones = {zone.name: ZoneTotals() for zone in zones}
         run.results[entry], entry.findings = so_far, Findings(None, so_far)
 
     def add(self, moment: Moment, happenings: Sequence[Happening]) -> None:

@@ -1,22 +1,26 @@
 """Everything that one run of the page works on."""
 
+import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
+from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, get_args
 
 from whatmoved.address import is_live
 from whatmoved.errors import InputError, SettingsError
-from whatmoved.results.loading import find_results
+from whatmoved.results.batch import read_batch
 from whatmoved.settings import Settings
-from whatmoved.settings.command import command_line
 from whatmoved.settings.detection import MethodName
+from whatmoved.settings.inputs import SHAPE_SETTINGS
 from whatmoved.settings.scanning import OutputSettings
 from whatmoved.video.stream import LiveStream
-from whatmoved.web.editing import editable, edited
-from whatmoved.web.entries import Entry, find_entries
+from whatmoved.web.draft import Draft
+from whatmoved.web.entries import Entry, find_entries, kept_results
 from whatmoved.web.feed import Feed
+from whatmoved.web.owners import members, own_pattern
 from whatmoved.web.playback import Playback
 from whatmoved.web.previews import Json
 from whatmoved.web.saving import SettingsFile, camera_settings
@@ -31,7 +35,11 @@ class Workspace:
         named: The inputs as the user named them.
         scratch: A private folder that goes when the server stops.
         output: Where scans are kept, if the user asked for that.
-        camera: The name of the feed's `[[cameras]]` table, if it has one.
+        stream: The live input, not yet open, if there is one.
+        camera: The name of its `[[cameras]]` table, if it has one.
+
+    Attributes:
+        id: Tells this run from any other on the same port, to a page that was left open.
     """
 
     def __init__(
@@ -42,73 +50,74 @@ class Workspace:
         config: Path | None,
         output: Path | None,
         scratch: Path,
-        feed: Feed | None,
+        stream: LiveStream | None,
         camera: str | None,
     ) -> None:
-        self.feed, self._output = feed, output
-        self.entries = [] if feed else find_entries(named, settings, output)
+        self.id, self._output = secrets.token_hex(8), output
+        self._batches = [] if stream else [*map(Path, named), *filter(None, [output])]
+        self.entries = [] if stream else find_entries(named, settings, output)
         if len(self.entries) == 1 and self.entries[0].findings is None:
             _ = self.entries[0].source  # With nothing else to show, fail before the page opens.
-        is_configured = config is not None and config.exists()
-        self.settings = settings if is_configured else _as_scanned(self.entries, settings)
-        self._at_start = editable(self.settings)
-        self._command = "watch" if feed else "scan"
-        self.title, stem, self._words = (camera, camera, named) if camera else self._names(named)
-        self.file = SettingsFile(config, stem, camera)
+        if not (config and config.exists()):
+            settings = _as_scanned(self.entries, settings)
+        self.title, stem, words = (camera, camera, named) if camera else self._names(named, stream)
+        file = SettingsFile(config, stem, camera)
+        self.draft = Draft(settings, file, ["watch" if stream else "scan", *words])
+        self.feed = Feed(stream, self.draft.version) if stream else None
+        if self.feed:
+            self.draft.on_change = self.feed.apply
         self.files = ServedFiles(scratch)
         self.playback = Playback(self.files)
         self.scanner = Scanner(self.entries, output, scratch / "results")
+        self._members = cache(lambda owner: [e.number for e in members(owner, self.entries)])
+
+    @property
+    def settings(self) -> Settings:
+        return self.draft.version.settings
+
+    @property
+    def failures(self) -> list[str]:
+        """Why inputs could not be scanned, in this run or in the batches that were opened."""
+        earlier = [each.error for path in self._batches for each in read_batch(path).members]
+        return [*filter(None, dict.fromkeys(earlier + [each.failure for each in self.entries]))]
 
     def entry(self, number: Any) -> Entry:
         if not (isinstance(number, int) and 0 <= number < len(self.entries)):
             raise InputError("there is no such recording")
         return self.entries[number]
 
-    def edit(self, values: Any) -> Settings:
-        """Take the page's settings, unless they are wrong."""
-        settings = edited(self.settings, values)
-        if self.feed:
-            self.feed.apply(settings)
-        self.settings = settings
-        return settings
-
     def describe(self) -> Json:
+        """What holds for the whole run."""
         has_results = any(entry.findings for entry in self.entries)
         return {
+            "id": self.id,
             "title": self.title,
             "live": self.feed is not None,
             "inputs": [entry.name for entry in self.entries] or [self.title],
             "first_view": "live" if self.feed else "review" if has_results else "setup",
             "methods": get_args(MethodName),
-            "settings": editable(self.settings),
-            "file": self.describe_file(),
             "output": self._output and str(self._output.absolute()),
         }
 
-    def describe_file(self) -> Json:
-        path = self.file.path
-        return {
-            "path": str(path.absolute()),
-            "exists": path.exists(),
-            "saved": self.file.holds(self.settings),
-            "beside": self.file.beside and self.file.beside.name,
-            "command": command_line(self._words, config=path, command=self._command),
-        }
+    def state(self) -> Json:
+        """What another tab, an editor or a scan may change."""
+        state = self.draft.describe()
+        owners = {shape["owner"] for shape in state["settings"]["shapes"]} - {""}
+        groups = [(owner, self._members(owner)) for owner in sorted(owners)]
+        return state | {"groups": groups, "results": self.scanner.stamp}
 
-    @property
-    def unsaved(self) -> str | None:
-        """A command line that holds what was edited and not saved, if anything was."""
-        if editable(self.settings) == self._at_start or self.file.holds(self.settings):
-            return None
-        edits = Settings.checked(**editable(self.settings))
-        return command_line(self._words, edits, command=self._command)
-
-    def _names(self, named: Sequence[str]) -> tuple[str, str, Sequence[str]]:
-        """The page's title, the stem of a new settings file, and the inputs for the command."""
+    def close(self) -> None:
+        self.scanner.close()
         if self.feed:
-            name = self.feed.stream.name
-            return name, "camera", [name if name == named[0] != "-" else "SOURCE"]
-        if any(find_results(Path(each)) for each in named):
+            self.feed.close()
+
+    def _names(
+        self, named: Sequence[str], stream: LiveStream | None
+    ) -> tuple[str, str, Sequence[str]]:
+        """The page's title, the stem of a new settings file, and the inputs for the command."""
+        if stream:
+            return stream.name, "camera", [named[0] if stream.name == named[0] != "-" else "SOURCE"]
+        if any(kept_results(Path(each)) for each in named):
             named = [str(entry.input.path) for entry in self.entries]
         if len(self.entries) == 1:
             entry = self.entries[0]
@@ -130,36 +139,47 @@ def open_workspace(
         scratch = stack.enter_context(
             TemporaryDirectory(prefix="whatmoved-view-", ignore_cleanup_errors=True)
         )
-        feed, camera = None, None
+        stream, camera = None, None
         listed = {each.name for each in settings.cameras}
         if any(is_live(each) or each in listed for each in named):
             if len(named) > 1 or output:
                 raise SettingsError("view shows a live stream alone, and keeps no results of it")
             camera = named[0] if named[0] in listed else None
             source, settings = camera_settings(named[0], settings)
-            stream = LiveStream(source, settings).open()
-            feed = Feed(stack.enter_context(stream), settings)
-            stack.callback(feed.close)
-        output = output and output.expanduser()
+            stream = LiveStream(source, settings.changed(wait=inf))
         workspace = Workspace(
             named,
             settings,
             config=config,
-            output=output,
+            output=output and output.expanduser(),
             scratch=Path(scratch),
-            feed=feed,
+            stream=stream,
             camera=camera,
         )
-        stack.callback(workspace.scanner.close)
+        stack.callback(workspace.close)
         yield workspace
 
 
 def _as_scanned(entries: Sequence[Entry], given: Settings) -> Settings:
-    """The settings that made the first results, under any that the user gave now."""
-    for findings in filter(None, (entry.findings for entry in entries)):
+    """The settings that made the results, under any that the user gave now.
+
+    Those of the first stand for all, but for shapes that not all inputs had.
+    """
+    scanned: dict[Entry, Settings] = {}
+    for entry in entries:
         with suppress(InputError):
-            earlier = findings.result.settings
-            names = earlier.model_fields_set - OutputSettings.model_fields.keys()
-            kept = {name: getattr(earlier, name) for name in names - given.model_fields_set}
-            return given.changed(**kept)
-    return given
+            scanned |= {entry: entry.findings.result.settings} if entry.findings else {}
+    if (first := next(iter(scanned.values()), None)) is None:
+        return given
+    names = first.model_fields_set - OutputSettings.model_fields.keys() - given.model_fields_set
+    kept = {name: getattr(first, name) for name in names}
+    own: dict[Entry, Json] = {}
+    for name in names.intersection(SHAPE_SETTINGS):
+        kept[name] = [s for s in kept[name] if all(s in getattr(o, name) for o in scanned.values())]
+        for entry, settings in scanned.items():
+            if shapes := [each for each in getattr(settings, name) if each not in kept[name]]:
+                own.setdefault(entry, {})[name] = shapes
+    tables = {own_pattern(entry, entries): shapes for entry, shapes in own.items()}
+    if tables and not given.inputs:
+        kept["inputs"] = [{"match": match} | shapes for match, shapes in tables.items()]
+    return given.changed(**kept)

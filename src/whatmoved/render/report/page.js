@@ -1,8 +1,10 @@
-"use strict";
-// Every name reaches the page through append(), as text.
+// The report. Every name reaches the page through el(), as text.
+import { el, svg } from "./shared/dom.js";
+import { clockParts, length, number, plural, timecode, wallClock } from "./shared/format.js";
+import { Gallery } from "./shared/gallery.js";
+import { Timeline, endToEnd, ticks } from "./shared/timeline.js";
 
-const PAGE = 48;
-const STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 43200, 86400];
+const LEAD = 0.5;
 const HEADINGS = { right: "#ffc83c", down: "#50e678", left: "#46beff", up: "#ff6ec8" };
 const ORDERS = {
   "In order": () => 0,
@@ -17,127 +19,50 @@ const inputs = blocks("input").map(read);
 const failures = read(blocks("failures")[0]);
 const thumbnails = blocks("thumbnail");
 const isBatch = inputs.length + failures.length > 1;
-inputs.forEach((input) => input.events.forEach((event) => (event.input = input)));
 inputs.flatMap((input) => input.events).forEach((event, i) => (event.thumbnail = thumbnails[i]));
 
-function el(spec, attributes, ...children) {
-  const [tag, ...classes] = spec.split(".");
-  const node = ["svg", "path", "rect", "title"].includes(tag)
-    ? document.createElementNS("http://www.w3.org/2000/svg", tag)
-    : document.createElement(tag);
-  node.classList.add(...classes);
-  for (const [name, value] of Object.entries(attributes ?? {})) {
-    if (name.startsWith("on")) node[name] = value;
-    else if (value !== false) node.setAttribute(name, value);
-  }
-  for (const child of children.flat()) if (child || child === 0) node.append(child);
-  return node;
-}
-
 const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
-const number = (value) => value.toLocaleString("en");
-const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
-const two = (value) => String(Math.floor(value)).padStart(2, "0");
-const timecode = (s) => `${Math.floor(s / 3600)}:${two((s / 60) % 60)}:${two(s % 60)}`;
-
-function length(seconds) {
-  if (seconds < 60) return `${+seconds.toFixed(1)} s`;
-  const s = Math.round(seconds);
-  const [big, small] = s < 3600 ? [[s / 60, "min"], [s % 60, "s"]] : [[s / 3600, "h"], [(s / 60) % 60, "min"]];
-  return [big, small].filter(([n]) => n >= 1).map(([n, unit]) => `${Math.floor(n)} ${unit}`).join(" ");
-}
-
-/** The recording's own wall clock, whatever the reader's time zone: its date, time and zone. */
-function clockAt(input, seconds) {
-  const { time, clock } = input.clock_changes.findLast((change) => change.time <= seconds + 0.001) ?? { time: 0, clock: input.started_at };
-  return clockParts(clock, seconds - time);
-}
-
-function clockParts(iso, later = 0) {
-  const [, reading, offset] = iso.match(/^(.*?)([+-]\d\d:\d\d)?$/);
-  const moment = new Date(Date.parse(reading + "Z") + Math.round(later * 1000));
-  const zone = offset ? `UTC${offset.replace("+00:00", "")}` : "camera time";
-  return { date: moment.toISOString().slice(0, 10), time: moment.toISOString().slice(11, 19), zone, seconds: moment / 1000 };
-}
-
-const inFull = ({ date, time, zone }) => `${date} ${time} ${zone}`;
-const when = (input, seconds) => (input.started_at ? inFull(clockAt(input, seconds)) : timecode(seconds));
-const began = (event) => (event.start_clock ? inFull(clockParts(event.start_clock)) : timecode(event.start));
+const when = ({ clock }, seconds) => (clock ? wallClock(clock, seconds).full : timecode(seconds));
+const began = ({ clock, start }) => (clock ? clockParts(clock).full : timecode(start));
+const fileName = ({ source }) => source.split(/[\\/]/).filter(Boolean).pop() ?? source;
 
 const section = (title, extras, ...body) =>
   el("section", {}, el("div.heading", {}, el("h2", {}, title), extras), ...body);
 const key = (colour, text) => el("span.legend", {}, el("i", { style: `background:${colour}` }), text);
 const chart = (spec, width, top, height, ...marks) =>
-  el(spec, { viewBox: `0 ${top} ${width} ${height}`, preserveAspectRatio: "none" }, ...marks);
+  svg(spec, { viewBox: `0 ${top} ${width} ${height}`, preserveAspectRatio: "none" }, ...marks);
 const bar = (x, y, width, height) => `M${x} ${y}h${width}v${height}h${-width}z`;
 const table = (header, rows) =>
   el("div.scroll", {}, el("table", {},
     el("tr", {}, header.map((name) => el("th", {}, name))),
     rows.map((row) => el("tr", {}, row.map((cell) => el("td", {}, cell))))));
 
-function axis(input) {
-  const step = STEPS.find((s) => input.duration / s <= 7) ?? Math.ceil(input.duration / 604800) * 86400;
-  const ticks = [], days = [];
-  const first = input.started_at ? (step - (clockAt(input, input.start).seconds % step)) % step : 0;
-  for (let at = first; at < input.duration * 0.92; at += step) {
-    const clock = input.started_at && clockAt(input, input.start + at);
-    const label = !clock ? timecode(input.start + at) : step >= 43200 ? `${clock.date} ${clock.time.slice(0, 5)}` : clock.time;
-    ticks.push(el("span", { style: `left:${(100 * at) / input.duration}%` }, label));
-  }
-  for (const at of input.started_at ? [input.start, input.end] : []) {
-    const { date, zone } = clockAt(input, at);
-    days.push(`${date}, ${zone}`);
-  }
-  return el("div", {}, el("div.axis.dim", {}, ticks), days.length > 0 && el("p.dim", {}, [...new Set(days)].join(" to ")));
+function axis({ start, end, duration, clock }) {
+  const marks = ticks([{ shift: 0, length: end, clock }], [start, start + 0.92 * duration], 6);
+  const days = [...new Set(marks.map(({ day }) => day))].filter(Boolean);
+  const mark = ({ place, text }) => el("span", { style: `left:${(100 * (place - start)) / duration}%` }, text);
+  return el("div", {}, el("div.axis.faint", {}, marks.map(mark)),
+    days.length > 0 && el("p.faint", {}, [...new Set([days[0], days.at(-1)])].join(" to ")));
 }
 
-function lane(spec, input, events) {
-  const thinnest = input.duration / (spec === "svg.lane" ? 700 : 150);
-  const bars = events.map((e) => bar(e.start - input.start, 0, Math.max(e.duration, thinnest), 1));
-  return chart(spec, input.duration, 0, 1, el("path", { d: bars.join("") }));
-}
-
-/** Objects in view above one lane of events a zone. A click or a drag chooses a span of time. */
-function timeline(input, choose) {
-  const { step, objects } = input.activity;
-  const peak = Math.max(...objects, 1);
-  const outline = `M0 0${objects.map((n) => `V${-n}h${step}`).join("")}V0z`;
-  const lanes = input.zones.length
-    ? input.zones.flatMap(([name]) => [el("p.dim", {}, name), lane("svg.lane", input, input.events.filter((e) => e.zone === name))])
-    : lane("svg.lane", input, input.events);
-  const selection = el("div.selection");
-  const box = el("div.timeline", {}, chart("svg", input.duration, -peak, peak, el("path.level", { d: outline })), lanes, selection);
-  const share = ({ clientX }) => Math.min(Math.max((clientX - box.getBoundingClientRect().left) / box.clientWidth, 0), 1);
-  let from = null;
-  const mark = (pointer) => {
-    const span = [Math.min(from, share(pointer)) - 0.002, Math.max(from, share(pointer)) + 0.002];
-    Object.assign(selection.style, { left: `${span[0] * 100}%`, width: `${(span[1] - span[0]) * 100}%` });
-    return span.map((at) => Math.max(input.start + at * input.duration, 0));
-  };
-  box.onpointerdown = (pointer) => { box.setPointerCapture(pointer.pointerId); from = share(pointer); };
-  box.onpointermove = (pointer) => void (from !== null && mark(pointer));
-  box.onpointercancel = () => { from = null; selection.style.width = 0; };
-  box.onpointerup = (pointer) => { choose(mark(pointer), () => (selection.style.width = 0)); from = null; };
-  const legend = [
-    key("color-mix(in srgb, var(--accent) 35%, transparent)", `objects in view, at most ${Math.max(...objects, 0)}`),
-    key("var(--accent)", "events: click or drag to list them"),
-  ];
-  return section("Timeline", legend, box, axis(input));
+function strip({ start, duration, events }) {
+  const bars = events.map((e) => bar(e.start - start, 0, Math.max(e.duration, duration / 150), 1));
+  return chart("svg.strip", duration, 0, 1, svg("path", { d: bars.join("") }));
 }
 
 function crossings(input, [name, totals]) {
   const peak = Math.max(...totals.flatMap((n) => n.slice(0, 2)), 1), step = input.interval;
   const side = (way, sign) => totals.map((n) => bar(n[2] * 0.9 + n[3] * 0.1 - input.start, 0, (n[3] - n[2]) * 0.8, sign * n[way])).join("");
   const hints = totals.map(([forward, backward, start, end]) =>
-    el("rect", { x: start - input.start, y: -peak, width: end - start, height: 2 * peak },
-      el("title", {}, `${when(input, start)}: ${forward} forward, ${backward} backward`)));
+    svg("rect", { x: start - input.start, y: -peak, width: end - start, height: 2 * peak },
+      svg("title", {}, `${when(input, start)}: ${forward} forward, ${backward} backward`)));
   const { forward, backward } = input.counts[name];
   const legend = [key("var(--accent)", `${number(forward)} forward`), key("var(--back)", `${number(backward)} backward`)];
   return section(`Crossings of ${name}`, legend,
     chart("svg.bars", input.duration, -peak, 2 * peak,
-      el("path.rule", { d: bar(0, -peak / 120, input.duration, peak / 60) }),
-      el("path", { d: side(0, -1) }), el("path.backward", { d: side(1, 1) }), hints),
-    axis(input), el("p.dim", {}, `A bar covers ${length(step)}; full height is ${number(peak)}.`));
+      svg("path.rule", { d: bar(0, -peak / 120, input.duration, peak / 60) }),
+      svg("path", { d: side(0, -1) }), svg("path.backward", { d: side(1, 1) }), hints),
+    axis(input), el("p.faint", {}, `A bar covers ${length(step)}; full height is ${number(peak)}.`));
 }
 
 function maps({ maps: { heat, paths }, activity }) {
@@ -151,66 +76,88 @@ function changes(input) {
   const card = (change) => el("div.card", {},
     el("div.pair", {}, ["before", "after"].map((side) => el("img", { src: change[side], alt: side, title: side }))),
     el("b", {}, `${change.kind === "left" ? "Left" : "Removed"} at ${when(input, change.time)}`),
-    el("span.dim", {}, `by object ${change.track}; before and after`));
-  return input.changes.length > 0 && section("Left or removed", null, el("div.cards.few", {}, input.changes.map(card)));
+    el("span.faint", {}, `by object ${change.track}; before and after`));
+  return input.changes.length > 0 && section("Left or removed", null, el("div.cards", {}, input.changes.map(card)));
 }
 
-const picture = (event) => el("img", { src: read(event.thumbnail), alt: `Best frame of event ${event.id}` });
-const facts = (event) => [length(event.duration), counted(event.object_count, "object"), event.zone].filter(Boolean).join(" · ");
+const pictureOf = (event) => el("img", { src: read(event.thumbnail), alt: `Best frame of event ${event.id}` });
+
+/** The event's clip, playing from just before the event. */
+function player(event, clip) {
+  const [{ folder }, { file, start }] = [event.part, clip.playable];
+  const src = `${folder}${file}#t=${Math.max(event.start - start - LEAD, 0).toFixed(2)}`;
+  const failed = el("p.faint", {}, "The clip is not beside this report, or this browser cannot play it.");
+  const onerror = () => video.replaceWith(pictureOf(event), failed);
+  const video = el("video", { src, controls: "", autoplay: "", playsinline: "", onerror });
+  return video;
+}
 
 function enlarge(events, index) {
-  const dialog = document.querySelector("dialog"), event = events[index], { input } = event;
+  const dialog = document.querySelector("dialog"), event = events[index], input = event.part;
   const clip = input.clips.find((each) => each.event === event.id);
   const [, cut] = input.activity.cuts?.findLast(([time]) => time <= event.start) ?? [0, 0];
   const go = (step) => events[index + step] && enlarge(events, index + step);
   const link = (file, text) => el("a", { href: input.folder + file, target: "_blank" }, text);
+  const screen = el("div", {}, pictureOf(event));
   dialog.replaceChildren(
-    el("div.heading", {}, el("h2", {}, `Event ${event.id} at ${began(event)}`), el("span.dim", {}, facts(event))),
-    picture(event),
-    el("p.dim", {}, `${input.source}, ${timecode(event.start)} to ${timecode(event.end)}`),
+    el("div.heading", {}, el("h2", {}, `Event ${event.id} at ${began(event)}`),
+      el("span.faint", {}, [length(event.duration), ...event.about].filter(Boolean).join(" · "))),
+    screen,
+    el("p.faint", {}, `${input.source}, ${timecode(event.start)} to ${timecode(event.end)}`),
     el("div.pager", {},
       el("button", { onclick: () => go(-1), disabled: index === 0 }, "Previous"),
       el("button", { onclick: () => go(1), disabled: index === events.length - 1 }, "Next"),
+      clip && el("button.play", { onclick: () => screen.replaceChildren(player(event, clip)) }, "Play the clip"),
+      clip && link(clip.file, "The clip's file"),
       link(`thumbnails/${event.id}.jpg`, "Open the picture"),
-      clip && link(clip.file, "Play the clip"),
       input.video && link(`annotated.mp4#t=${(event.start - input.start - cut).toFixed(1)}`, "Play the annotated video"),
       el("button", { onclick: () => dialog.close() }, "Close")));
-  document.onkeydown = (press) => void (dialog.open && press.key.startsWith("Arrow") && go(/Left|Up/.test(press.key) ? -1 : 1));
+  document.onkeydown = ({ key, target }) =>
+    void (dialog.open && key.startsWith("Arrow") && !target.matches("video") && go(/Left|Up/.test(key) ? -1 : 1));
   dialog.onclick = (click) => void (click.target === dialog && dialog.close());
+  dialog.onclose = () => dialog.replaceChildren();
   if (!dialog.open) dialog.showModal();
 }
 
-/** The events, a page at a time. Its choose() narrows them to a span of time. */
-function gallery(events, namesInputs) {
-  const menu = (label, names) => el("select", { "aria-label": label, onchange: () => draw(0) }, names.map((name) => el("option", {}, name)));
+/** The timeline of some inputs, and their events. A click or a drag on the one narrows the other. */
+function review(group) {
+  const parts = endToEnd(group.map((input) => ({
+    ...input, name: fileName(input), length: input.end, busy: { step: input.activity.step, levels: input.activity.objects },
+  })));
+  const events = parts.flatMap((part, index) => part.events.map((event) => ({
+    ...event, part, key: `${index}-${event.id}`, clock: event.start_clock,
+    about: [event.zone, group.length > 1 && part.name, plural(event.object_count, "object")],
+  })));
+  const menu = (label, names) => el("select", { "aria-label": label, onchange: () => draw() }, names.map((name) => el("option", {}, name)));
   const zoneNames = [...new Set(events.map((event) => event.zone))].filter(Boolean);
   const zones = menu("Zone", ["All zones", ...zoneNames]), order = menu("Order", Object.keys(ORDERS));
-  const chip = el("span"), body = el("div");
+  const count = el("span.faint"), clear = el("button", { onclick: () => draw(null) }, "Show all");
+  const gallery = new Gallery(el("div.gallery"), {
+    width: events.length > 4 ? 250 : 420, pictureOf, onpick: (event) => enlarge(gallery.items, gallery.items.indexOf(event)),
+  });
+  const timeline = new Timeline(el("canvas", { role: "img", "aria-label": "Activity over time" }), {
+    onpick: (at, reach) => draw([at - reach, at + reach]), onspan: draw,
+  });
+  timeline.range = [parts[0].start, Math.max(parts.at(-1).shift + parts.at(-1).length, parts[0].start + 0.001)];
   let span = null;
-  function draw(first) {
-    const shown = events
-      .filter((e) => !span || (e.end >= span[0] && e.start <= span[1]))
-      .filter((e) => !zones.selectedIndex || e.zone === zoneNames[zones.selectedIndex - 1])
+  function draw(marked = span) {
+    span = marked;
+    const kept = events
+      .filter(({ part, start, end }) => !span || (part.shift + end >= span[0] && part.shift + start <= span[1]))
+      .filter(({ zone }) => !zones.selectedIndex || zone === zoneNames[zones.selectedIndex - 1])
       .sort(ORDERS[order.value]);
-    const cards = shown.slice(first, first + PAGE).map((event, i) =>
-      el("button.card", { onclick: () => enlarge(shown, first + i) }, picture(event),
-        el("b", {}, began(event)), el("span.dim", {}, facts(event)),
-        namesInputs && el("span.dim.source", { title: event.input.source }, el("bdi", {}, event.input.source))));
-    const turn = (by) => () => { draw(first + by); node.scrollIntoView(); };
-    body.replaceChildren(el(events.length <= 4 ? "div.cards.few" : "div.cards", {}, cards), el("div.pager", {},
-      shown.length > PAGE && el("button", { onclick: turn(-PAGE), disabled: !first }, "Previous"),
-      (events.length > 4 || !shown.length) && el("span.dim", {}, shown.length > PAGE ? `${number(first + 1)} to ${number(first + cards.length)} of ${number(shown.length)}` : counted(shown.length, "event")),
-      shown.length > PAGE && el("button", { onclick: turn(PAGE), disabled: first + PAGE >= shown.length }, "Next")));
+    gallery.root.scrollTop = 0;
+    gallery.show(kept, events.length ? "No event here." : "Nothing moved.");
+    timeline.show({ parts, all: events, kept, marked });
+    count.textContent = `${kept.length < events.length ? `${number(kept.length)} of ` : ""}${plural(events.length, "event")}`;
+    clear.hidden = !span;
   }
-  const node = section("Events", [chip, zoneNames.length > 1 && zones, events.length > 1 && order], body);
-  node.choose = (chosen, unmark) => {
-    span = chosen;
-    const clear = () => { unmark(); node.choose(null); };
-    chip.replaceChildren(span && events.length ? el("button", { onclick: clear }, `${span.map((at) => when(events[0].input, at)).join(" to ")} ×`) : "");
-    draw(0);
-  };
-  draw(0);
-  return node;
+  draw();
+  const legend = [key("var(--accent)", "events, by the objects in view: click or drag to list them"), el("span.legend", {}, el("i.hatched"), "not scanned")];
+  return [
+    section("Timeline", legend, timeline.canvas),
+    section("Events", [count, clear, zoneNames.length > 1 && zones, events.length > 1 && order], gallery.root),
+  ];
 }
 
 /** An input that was scanned again on its own may have other lines than the rest. */
@@ -219,8 +166,8 @@ const lineNames = (group) => [...new Set(group.flatMap((input) => input.lines.ma
 function tiles(group) {
   const duration = sum(group, (input) => input.duration), active = sum(group, (input) => input.active);
   const events = sum(group, (input) => input.events.length);
-  const tile = (value, label) => el("div.tile", {}, el("b", {}, value), el("span.dim", {}, label));
-  const unit = (text) => el("span.dim", {}, ` ${text} `);
+  const tile = (value, label) => el("div.tile", {}, el("b", {}, value), el("span.faint", {}, label));
+  const unit = (text) => el("span.faint", {}, ` ${text} `);
   const total = (line, way) => number(sum(group, (input) => input.counts[line]?.[way] ?? 0));
   return el("div.tiles", {},
     tile(length(duration), "scanned"),
@@ -231,26 +178,22 @@ function tiles(group) {
     lineNames(group).map((line) => tile([total(line, "forward"), unit("fwd"), total(line, "backward"), unit("back")], line)));
 }
 
-const heading = (title, detail) => el("header", {}, el("p.brand", {}, "whatmoved"), el("h1", {}, title), el("p.dim", {}, detail));
+const heading = (title, detail) => el("header", {}, el("p.brand", {}, "whatmoved"), el("h1", {}, title), el("p.faint", {}, detail));
 const alerts = (title, lines) => lines.length > 0 && el("section.alert", {}, el("h2", {}, title), el("ul", {}, lines.map((line) => el("li", {}, line))));
 
 function inputView(input) {
-  const events = gallery(input.events, false);
-  const details = [input.started_at && `from ${when(input, input.start)}${input.clock_source ? `, by the ${input.clock_source}` : ""}`, input.size.join("×"), counted(input.frames, "frame")];
+  const details = [input.started_at && `from ${when(input, input.start)}${input.clock_source ? `, by the ${input.clock_source}` : ""}`, input.size.join("×"), plural(input.frames, "frame")];
   const zones = input.zones.map(([name, z]) => [name, z.visits, z.entries, z.exits, length(z.dwell), z.visits ? length(z.dwell / z.visits) : ""]);
-  const review = [timeline(input, events.choose), changes(input), events];
-  const overall = [
+  return [
+    isBatch && el("a", { href: "#" }, "← All inputs"),
+    heading(fileName(input), [input.source, ...details].filter(Boolean).join(" · ")),
+    alerts("Warnings", input.complete ? input.warnings : ["The scan was stopped early.", ...input.warnings]),
+    tiles([input]),
+    ...review([input]),
+    changes(input),
     maps(input),
     input.lines.length > 0 && el("div.columns", {}, input.lines.map((line) => crossings(input, line))),
     zones.length > 0 && section("Zones", null, table(["Zone", "Visits", "Entries", "Exits", "Total stay", "Mean stay"], zones)),
-  ];
-  return [
-    isBatch && el("a", { href: "#" }, "← All inputs"),
-    heading(input.source.split(/[\\/]/).filter(Boolean).pop() ?? input.source, [input.source, ...details].filter(Boolean).join(" · ")),
-    alerts("Warnings", input.complete ? input.warnings : ["The scan was stopped early.", ...input.warnings]),
-    tiles([input]),
-    // A long gallery would bury whatever came after it.
-    ...(input.events.length > 8 ? [...overall, ...review] : [...review, ...overall]),
   ];
 }
 
@@ -260,14 +203,14 @@ function batchView() {
   const rows = inputs.map((input, i) => [
     el("a", { href: `#${i + 1}` }, input.source), length(input.duration), number(input.events.length), length(input.active),
     ...lines.map((line) => (Object.hasOwn(input.counts, line) ? `${input.counts[line].forward} / ${input.counts[line].backward}` : "")),
-    lane("svg.strip", input, input.events)]);
+    strip(input)]);
   return [
-    heading(counted(inputs.length, "input"), "Choose one for its timeline, maps and counts."),
+    heading(plural(inputs.length, "input"), "Choose one for its timeline, maps and counts."),
     alerts("Not scanned", failures),
     alerts("Warnings", inputs.flatMap((input) => input.warnings.map((line) => `${input.source}: ${line}`))),
     tiles(inputs),
     section("Inputs", null, table(["Input", "Length", "Events", "Active", ...lines, "Timeline"], rows)),
-    gallery(inputs.flatMap((input) => input.events), true),
+    ...review(inputs),
   ];
 }
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from base64 import b64encode
 from collections.abc import Sequence
 from importlib.resources import files
@@ -13,16 +14,19 @@ import cv2
 import numpy as np
 
 from whatmoved.records.result import ScanResult
+from whatmoved.render.clips import padded, playable_copy
 from whatmoved.render.drawing import narrowed
 from whatmoved.render.report.thumbnails import thumbnail_path
 from whatmoved.results.files import encode_image, open_text
 from whatmoved.results.layout import change_picture
 from whatmoved.results.loading import count_intervals, read_activity
+from whatmoved.results.rows import clock_rows
 from whatmoved.results.summary import summarise
 
 PIXEL_BUDGET = 120e6
 """Shared among the thumbnails, and again among the maps: each comes to at most about 50 MB."""
 
+_MODULES = (*(f"shared/{name}.js" for name in ("dom", "format", "gallery", "timeline")), "page.js")
 _MIN_WIDTH = 160
 _MAX_BARS = 48
 _INTERVALS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400)
@@ -36,9 +40,8 @@ def write_report(
     Args:
         failures: The source and the message of each input that could not be scanned.
     """
-    assets = files("whatmoved.render.report")
-    head, tail = assets.joinpath("page.html").read_text("utf-8").split("<!--data-->")
-    style, script = (assets.joinpath(name).read_text("utf-8") for name in ("page.css", "page.js"))
+    head, tail = _bundle("page.html").split("<!--data-->")
+    style, script = _bundle("page.css", "shared/gallery.css"), _bundle(*_MODULES)
     thumbnail_width = _width_for(sum(len(result.events) for result in results))
     map_width = _width_for(
         2 * sum(bool(result.track_count) + len(result.changes) for result in results)
@@ -55,6 +58,12 @@ def write_report(
         page.write(tail.replace("/*script*/", script))
 
 
+def _bundle(*names: str) -> str:
+    """Assets as one text. A page opened from disk may not import modules, so they share a scope."""
+    text = "\n".join(files("whatmoved.render.report").joinpath(n).read_text("utf-8") for n in names)
+    return re.sub(r"^(import .*;$|export )", "", text, flags=re.MULTILINE)
+
+
 def _describe(result: ScanResult, here: Path, map_width: int) -> dict[str, Any]:
     facts, folder = summarise(result), result.folder
     if folder is None:
@@ -64,6 +73,11 @@ def _describe(result: ScanResult, here: Path, map_width: int) -> dict[str, Any]:
     for change in facts["changes"]:
         for when in "before", "after":
             change[when] = _embed(folder / change_picture(change["id"], when), map_width)
+    events = {event.id: event for event in result.events}
+    for clip in facts["clips"]:
+        clip["playable"] = {"file": clip["file"], "start": clip["start"]}
+        if (folder / (name := playable_copy(clip["event"]))).is_file():
+            clip["playable"] = {"file": name, "start": padded(events[clip["event"]], result)[0]}
     interval = next((s for s in _INTERVALS if result.duration / s <= _MAX_BARS), _INTERVALS[-1])
     bars: dict[str, list[tuple[float, ...]]] = {line: [] for line in result.counts}
     for total in count_intervals(folder, result, interval):
@@ -72,6 +86,7 @@ def _describe(result: ScanResult, here: Path, map_width: int) -> dict[str, Any]:
     maps = ("heat", "paths") if result.track_count else ()
     return facts | {
         "folder": f"./{link}/",
+        "clock": clock_rows(result.clock) or None,
         "video": result.settings.video,
         "active": result.active_time,
         "activity": read_activity(folder),

@@ -1,19 +1,23 @@
 // Talking to the server. A failure becomes an Error whose message is fit to show.
 
-export async function request(path, { method = "GET", body, signal } = {}) {
-  let response;
-  try {
-    const json = body && {
-      body: JSON.stringify(body),
-      headers: { "Content-Type": "application/json" },
-    };
-    response = await fetch(`api/${path}`, { method, signal, ...json });
-  } catch (error) {
-    if (error.name === "AbortError") throw error;
+/** Seconds after which a server that should answer at once counts as gone. */
+export const PATIENCE = 5;
+
+const headers = { "Content-Type": "application/json" };
+
+/** Tie this page to one run of the server. Another on the same port starts the page afresh. */
+export const belongTo = (id) => (headers["Whatmoved-Run"] = id);
+
+export async function request(path, { method = "GET", body, signal, timeout } = {}) {
+  const signals = [signal, timeout && AbortSignal.timeout(timeout * 1000)].filter(Boolean);
+  const options = { method, headers, body: JSON.stringify(body), signal: AbortSignal.any(signals) };
+  const response = await fetch(`api/${path}`, options).catch(() => {
+    signal?.throwIfAborted();
     throw new Error("whatmoved is not answering. Check that it is still running in its terminal.");
-  }
-  if (!response.ok) throw new Error(await response.text());
-  return response;
+  });
+  if (response.status === 410) location.replace("./");
+  if (response.ok) return response;
+  throw Object.assign(new Error(await response.text()), { status: response.status });
 }
 
 export const ask = async (path, options) => (await request(path, options)).json();

@@ -1,6 +1,7 @@
 // Crossings by line, and visits by zone.
-import { el, icon } from "./dom.js";
-import { length, number } from "./format.js";
+import { el } from "../shared/dom.js";
+import { length, number } from "../shared/format.js";
+import { icon } from "./controls.js";
 import { forwardOf } from "./shapes.js";
 
 /** `totals` holds `counts` and `zones` by name, as `[name, figures]` pairs, and the number of `events`. */

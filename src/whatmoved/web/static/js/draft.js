@@ -1,104 +1,147 @@
-// The settings being edited, with undo. The server checks every change and says if it is saved.
-import { ask } from "./api.js";
+// The settings being edited, with undo. The server owns them: an edit shows at once, names the
+// revision that it was made on, and is taken back if the server refuses it.
+import { PATIENCE, ask } from "./api.js";
 import { clearNotice } from "./notice.js";
 
 const UNDO_DEPTH = 200;
 
-/** Lines, zones and ignored areas as one list of `{ kind, name, points }`. */
-export function shapesOf({ lines, zones, ignore, ignore_names: names }) {
-  return [
-    ...ignore.map((points, i) => ({ kind: "ignore", name: names[i] ?? `ignore ${i + 1}`, points })),
-    ...zones.map(({ name, points }) => ({ kind: "zone", name, points })),
-    ...lines.map(({ name, start, end }) => ({ kind: "line", name, points: [start, end] })),
-  ];
+/** Each setting by its name, and each shape by its id. */
+const entriesOf = ({ shapes, ...rest }) =>
+  new Map([...Object.entries(rest), ...shapes.map((shape) => [shape.id, shape])]);
+
+const FIELDS = ["id", "kind", "name", "points", "owner"];
+const same = (a, b) => JSON.stringify(a, FIELDS) === JSON.stringify(b, FIELDS);
+
+/** What changed, with each shape's place in the list for when it is put back. */
+function changesBetween(old, next) {
+  const [before, after] = [old, next].map(entriesOf);
+  const shapes = next.shapes.length > old.shapes.length ? next.shapes : old.shapes;
+  return [...new Set([...before.keys(), ...after.keys()])]
+    .map((key) => ({ key, before: before.get(key), after: after.get(key) }))
+    .filter((change) => !same(change.before, change.after))
+    .map((change) => ({ ...change, index: shapes.findIndex(({ id }) => id === change.key) }));
 }
 
-function settingsOf({ shapes, method, sensitivity, min_size }) {
-  const of = (kind) => shapes.filter((shape) => shape.kind === kind);
-  const named = of("ignore").some(({ name }, i) => name !== `ignore ${i + 1}`);
-  return {
-    method,
-    sensitivity,
-    min_size,
-    lines: of("line").map(({ name, points: [start, end] }) => ({ name, start, end })),
-    zones: of("zone").map(({ name, points }) => ({ name, points })),
-    ignore: of("ignore").map(({ points }) => points),
-    ignore_names: named ? of("ignore").map(({ name }) => name) : [],
-  };
+const reversed = (changes) =>
+  changes.map((change) => ({ ...change, before: change.after, after: change.before }));
+
+/** The settings that the changes touch, as they leave them. */
+function changed(value, changes) {
+  const touched = {};
+  for (const { key, after, index } of changes) {
+    const shapes = touched.shapes ?? value.shapes;
+    const at = shapes.findIndex(({ id }) => id === key);
+    if (index < 0) touched[key] = after;
+    else touched.shapes = shapes.toSpliced(at < 0 ? index : at, at >= 0, ...(after ? [after] : []));
+  }
+  return touched;
 }
 
-/** Fires `change` when `value` changes, and `checked` when `file` does. */
+/** Fires `change` when `value` changes, and `state` whenever the server has been heard from. */
 class Draft extends EventTarget {
   past = [];
   future = [];
-  #sent = Promise.resolve();
+  #unsent = [];
+  #queue = Promise.resolve();
 
-  load({ settings, file }) {
-    const { method, sensitivity, min_size } = settings;
-    this.value = { method, sensitivity, min_size, shapes: shapesOf(settings) };
-    this.#announce("change");
-    this.#checked(file);
+  get isSending() {
+    return this.#unsent.length > 0;
   }
 
-  get settings() {
-    return settingsOf(this.value);
+  /** Resolves once the server has every edit so far. */
+  get settled() {
+    return this.#queue;
   }
 
   /** Let `change` alter a copy of the value, as one step of undo. */
   edit(change) {
     const next = structuredClone(this.value);
     change(next);
-    if (JSON.stringify(next) === JSON.stringify(this.value)) return;
-    this.past = [...this.past.slice(-UNDO_DEPTH), this.value];
+    const step = changesBetween(this.value, next);
+    if (!step.length) return;
+    this.past = [...this.past.slice(-UNDO_DEPTH), step];
     this.future = [];
-    this.#become(next);
+    this.#apply(step, step);
+  }
+
+  editShape(id, fields) {
+    this.edit(({ shapes }) => Object.assign(shapes.find((each) => each.id === id) ?? {}, fields));
   }
 
   undo() {
-    this.#step(this.past, this.future);
+    if (!this.past.length) return;
+    this.future.push(this.past.pop());
+    this.#apply(reversed(this.future.at(-1)), this.future.at(-1));
   }
 
   redo() {
-    this.#step(this.future, this.past);
+    if (!this.future.length) return;
+    this.past.push(this.future.pop());
+    this.#apply(this.past.at(-1), this.past.at(-1));
   }
 
   save() {
-    return this.#send("POST", "settings/file");
+    return this.#inTurn(() => this.#send("POST", "settings/file", []));
   }
 
-  #step(from, to) {
-    if (!from.length) return;
-    to.push(this.value);
-    this.#become(from.pop());
+  /** Catch up with other tabs, the file and the scan. */
+  sync() {
+    return this.#inTurn(() => this.#fetch());
   }
 
-  #become(value) {
-    this.value = value;
-    this.#announce("change");
-    this.#send("PUT", "settings");
+  #apply(changes, step) {
+    this.#unsent.push(changes);
+    this.#inTurn(async () => {
+      try {
+        await this.#send("PUT", "settings", changes);
+        clearNotice("edit");
+      } catch (error) {
+        this.past = this.past.filter((each) => each !== step);
+        this.future = this.future.filter((each) => each !== step);
+        throw Object.assign(new Error(`Not changed: ${error.message}`), { topic: "edit" });
+      } finally {
+        this.#unsent.shift();
+      }
+    });
+    this.#show(); // Only now, so that listeners who await `settled` wait for this edit.
   }
 
-  /** One request at a time, so that an older value never lands after a newer. */
-  async #send(method, path) {
-    const body = this.settings;
-    const sent = this.#sent.then(() => ask(path, { method, body }));
-    this.#sent = sent.catch(() => {});
-    try {
-      this.#checked(await sent);
-      clearNotice();
-    } catch (error) {
-      this.#checked({ ...this.file, saved: false });
-      throw error;
+  /** On a revision that has passed, try the newest, unless it has changed the same things. */
+  async #send(method, path, changes) {
+    for (;;) {
+      const { revision, settings } = this.state;
+      const now = entriesOf(settings);
+      if (!changes.every(({ key, before }) => same(now.get(key), before)))
+        throw new Error("another tab or program has changed the same thing.");
+      try {
+        const body = { revision, settings: changed(settings, changes) };
+        return (this.state = await ask(path, { method, body }));
+      } catch (error) {
+        if (error.status !== 409) throw error;
+        await this.#fetch();
+      }
     }
   }
 
-  #checked(file) {
-    this.file = file;
-    this.#announce("checked");
+  async #fetch() {
+    this.state = await ask("state", { timeout: PATIENCE });
   }
 
-  #announce(name) {
-    this.dispatchEvent(new Event(name));
+  /** One request at a time, so that an older answer never lands after a newer. */
+  async #inTurn(work) {
+    const done = this.#queue.then(work);
+    this.#queue = done.catch(() => {});
+    await done.finally(() => this.state && this.#show());
+  }
+
+  #show() {
+    const lay = (value, changes) => ({ ...value, ...changed(value, changes) });
+    const value = this.#unsent.reduce(lay, this.state.settings);
+    if (!this.value || changesBetween(this.value, value).length) {
+      this.value = value;
+      this.dispatchEvent(new Event("change"));
+    }
+    this.dispatchEvent(new Event("state"));
   }
 }
 

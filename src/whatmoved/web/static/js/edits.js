@@ -1,5 +1,5 @@
 // Changes to one shape, in source pixels. Each returns a new shape.
-import { clamp } from "./format.js";
+import { clamp } from "../shared/format.js";
 import { midpoint } from "./shapes.js";
 
 export const rectangle = ([x1, y1], [x2, y2]) => [
@@ -52,4 +52,15 @@ export function freeName(kind, shapes) {
 export function starter(kind, size) {
   const at = (...shares) => shares.map((share, axis) => Math.round(share * size[axis]));
   return kind === "line" ? [at(0.5, 0.2), at(0.5, 0.8)] : rectangle(at(0.35, 0.35), at(0.65, 0.65));
+}
+
+export function isOutside({ points }, size) {
+  const all = (test) => [0, 1].some((axis) => points.every((point) => test(point[axis], axis)));
+  return all((value) => value < 0) || all((value, axis) => value > size[axis]);
+}
+
+/** How much a shape covers. A line covers nothing. */
+export function area({ points }) {
+  const cross = ([x, y], i) => x * points.at(i - 1)[1] - y * points.at(i - 1)[0];
+  return Math.abs(points.map(cross).reduce((total, each) => total + each)) / 2;
 }

@@ -1,11 +1,12 @@
 // Live: the stream with its overlay, and running counts.
+import { el } from "../shared/dom.js";
+import { length, localClock, plural } from "../shared/format.js";
 import { Newest } from "./api.js";
+import { $, badge } from "./controls.js";
 import { showCounts } from "./counts.js";
-import { $, badge, el } from "./dom.js";
-import { draft } from "./draft.js";
-import { length, localClock, plural } from "./format.js";
-import { followLive } from "./previews.js";
+import { ownShapes } from "./owners.js";
 import { paint } from "./painter.js";
+import { followLive } from "./previews.js";
 import { Stage } from "./stage.js";
 
 const TRAIL = 4;
@@ -29,21 +30,26 @@ export function leave() {
   following.abort();
 }
 
-
-function show({ preview, problem, moving, since, log, ...totals }) {
-  const { shapes } = draft.value;
+function show({ preview, problem, moving, since, log, outages, unseen, outside, ...totals }) {
+  const shapes = ownShapes();
   if (preview) {
     stage.setSize(preview.size);
     stage.show(preview.picture);
-    if (stage.shapes !== shapes) stage.showShapes(shapes);
+    if (JSON.stringify(stage.shapes) !== JSON.stringify(shapes)) stage.showShapes(shapes);
     paint(stage, { objects: withPaths(preview) });
     stage.say();
+    stage.root.classList.remove("frozen");
     badge($("live-state"), moving ? "Live: movement" : "Live", "good");
   }
   if (problem) showProblem(problem);
   showCounts($("live-counts"), totals, shapes);
   $("live-since").textContent =
     `Since ${localClock(since).full}. Changing a setting starts the counts again.`;
+  const troubles = [
+    outages && `${plural(outages, "outage")}: nothing was counted for ${length(unseen)}.`,
+    ...outside.map((name) => `${name} is outside the picture, and unused. Mend it in Set up.`),
+  ];
+  $("live-troubles").replaceChildren(...troubles.filter(Boolean).map((text) => el("li", {}, text)));
   if (logged !== (logged = JSON.stringify(log))) {
     // The date and zone stand above the list; a later day is named.
     const label = (entry) => {
@@ -58,6 +64,7 @@ function show({ preview, problem, moving, since, log, ...totals }) {
 
 function showProblem(message) {
   stage.say(message);
+  stage.root.classList.add("frozen");
   badge($("live-state"), "No picture", "bad");
 }
 
@@ -73,6 +80,7 @@ function withPaths({ time, objects }) {
 
 function wording({ kind, zone, line, direction, duration, object_count }) {
   const where = zone ? ` in ${zone}` : "";
+  if (kind === "outage") return `No picture for ${length(duration)}`;
   if (kind === "crossing") return `Crossed ${line}, ${direction}`;
   if (kind === "event_started") return `Movement${where} began`;
   return `Movement${where} ended: ${length(duration)}, ${plural(object_count, "object")}`;

@@ -1,29 +1,31 @@
 // Starts the page, switches between its views, and hands them the keys.
-import { ask } from "./api.js";
-import { $ } from "./dom.js";
+import { length } from "../shared/format.js";
+import { ask, belongTo, sleep } from "./api.js";
+import { $ } from "./controls.js";
 import { draft } from "./draft.js";
-import { length } from "./format.js";
+import { dispatchKey } from "./keys.js";
 import * as live from "./live.js";
 import { clearNotice } from "./notice.js";
+import { place } from "./place.js";
 import * as review from "./review.js";
-import "./saving.js";
+import { showSaving } from "./saving.js";
 import * as scan from "./scan.js";
 import { describe, session } from "./session.js";
 import * as setup from "./setup.js";
 import * as tune from "./tune.js";
 
-const TYPING = "select, input[type=text], input[type=number]";
 let views, shown;
 
 function route() {
-  const name = Object.hasOwn(views, location.hash.slice(1))
-    ? location.hash.slice(1)
-    : session.first_view;
+  const { view, time } = place.read();
+  const name = Object.hasOwn(views, view) ? view : session.first_view;
   views[shown]?.leave();
   shown = name;
-  clearNotice();
+  session.time = Number(time) || 0;
+  place.note({ view: name });
+  clearNotice("edit");
   for (const link of document.querySelectorAll("nav a")) {
-    const id = link.hash.slice(1);
+    const id = link.hash.slice(1).split("?")[0];
     link.hidden = !(id in views);
     link.ariaCurrent = id === name ? "page" : null;
     $(id).hidden = id !== name;
@@ -47,40 +49,28 @@ async function showInput() {
   if (chosen === session.chosen) $("input-facts").textContent = facts.filter(Boolean).join(" · ");
 }
 
-function onkey(event) {
-  const typing = event.target.matches(TYPING);
-  if (event.defaultPrevented || event.altKey) return;
-  const used =
-    event.ctrlKey || event.metaKey ? shortcut(event, typing) : !typing && views[shown].key?.(event);
-  if (used) event.preventDefault();
+async function sync() {
+  const problem = await draft.sync().catch(({ message }) => message);
+  Object.assign($("offline"), { hidden: !problem, textContent: problem ?? "" });
+  showSaving();
 }
 
-function shortcut({ key, shiftKey, target }, typing) {
-  const letter = key.toLowerCase();
-  if (letter === "s") {
-    if (typing) target.blur();
-    draft.save();
-  } else if (
-    (letter === "z" || letter === "y") &&
-    !target.matches("input[type=text]") &&
-    ["setup", "tune"].includes(shown)
-  ) {
-    if (letter === "y" || shiftKey) draft.redo();
-    else draft.undo();
-  } else return false;
-  return true;
+async function keepInStep() {
+  for (;;) await sleep(1).then(sync);
 }
 
 Object.assign(session, await ask("session"));
+belongTo(session.id);
+await draft.sync();
 views = session.live ? { setup, tune, live } : { setup, tune, scan, review };
 document.title = `${session.title} · whatmoved`;
 document.body.classList.toggle("live", session.live);
 $("input-choice").append(...session.inputs.map((name) => new Option(name)));
-$("input-choice").addEventListener("change", ({ target }) => {
-  Object.assign(session, { chosen: target.selectedIndex, time: 0 });
-  route();
-});
-draft.load(session);
+$("input-choice").addEventListener("change", ({ target }) =>
+  place.go({ input: session.inputs[target.selectedIndex], time: null }),
+);
 addEventListener("hashchange", route);
-addEventListener("keydown", onkey);
+addEventListener("keydown", (event) => dispatchKey(event, views[shown]));
+addEventListener("focus", sync);
 route();
+keepInStep();

@@ -1,5 +1,5 @@
 // Masks, boxes and paths, painted over a stage's picture.
-import { freshContext } from "./dom.js";
+import { freshContext } from "../shared/dom.js";
 
 const COLOURS = [
   "#00e676",

@@ -1,7 +1,7 @@
 // Plays any input at source times, with its objects drawn over it. What a browser cannot play
 // comes from the server as short pieces, each fetched while the one before it plays.
+import { el } from "../shared/dom.js";
 import { Newest, ask, askImage } from "./api.js";
-import { el } from "./dom.js";
 import { paint } from "./painter.js";
 import { Tracks } from "./tracks.js";
 
@@ -58,16 +58,25 @@ export class Player {
       if (signal.aborted) return;
       this.play(false);
       paint(this.stage);
-      this.stage.show(await askImage(poster, { signal }).catch(() => undefined));
+      this.stage.show(poster ? await askImage(poster, { signal }).catch(() => {}) : undefined);
     }
   }
 
   play(playing) {
     this.playing = playing;
+    if (playing && this.#video?.ended && !this.#video.seeking) return this.#video.onended();
     // A play that a later pause or seek interrupts is no error.
     if (playing) this.#video?.play().catch(() => {});
     else this.#video?.pause();
+    if (playing && this.#video) this.#prepareNext();
     this.onchange();
+  }
+
+  /** The input's results have changed, and now reach to `until`. */
+  refresh(until) {
+    this.until = until;
+    this.#tracks?.refresh();
+    this.#paint();
   }
 
   close() {
@@ -110,7 +119,11 @@ export class Player {
       throw new Error("This browser cannot play H.264 video.");
     }
     this.#adopt(video, piece);
-    if (piece.end < this.until && !piece.last) this.prepare(this.#input, piece.end);
+  }
+
+  #prepareNext() {
+    const { end, last } = this.#piece;
+    if (end < this.until && !last) this.prepare(this.#input, end);
   }
 
   /** Ask for this input re-encoded from now on. False if that has been tried. */
@@ -134,8 +147,10 @@ export class Player {
     [this.#video, this.#piece] = [video, piece];
     this.stage.show(video);
     if (previous instanceof HTMLVideoElement) unload(previous);
-    video.onended = () =>
-      piece.last || piece.end >= this.until ? this.#end() : this.open(this.#input, piece.end);
+    video.onended = () => {
+      if (piece.last || piece.end >= this.until) this.#end();
+      else this.open(this.#input, piece.end, { poster: null });
+    };
     video.onerror = () => {
       this.#release();
       if (this.#giveUpOnCopy()) this.open(this.#input, this.time);
@@ -161,7 +176,7 @@ export class Player {
 
   #end() {
     if (!this.playing) return;
-    this.time = this.until;
+    this.time = Math.min(this.#piece.end ?? Infinity, this.until);
     this.play(false);
     this.onend();
   }

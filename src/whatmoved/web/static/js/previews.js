@@ -1,5 +1,5 @@
 // Analysed frames from the server: a picture with its objects, and perhaps mask and background.
-import { ask, decodeImage, sleep } from "./api.js";
+import { PATIENCE, ask, decodeImage, sleep } from "./api.js";
 
 export async function decoded(preview) {
   const names = ["picture", "mask", "background"].filter((name) => preview[name]);
@@ -11,7 +11,7 @@ export async function decoded(preview) {
 export async function followLive({ inside = false, signal, show, fail }) {
   for (let after = -1; !signal.aborted;) {
     try {
-      const state = await ask(`live?after=${after}&inside=${inside}`, { signal });
+      const state = await ask(`live?after=${after}&inside=${inside}`, { signal, timeout: PATIENCE });
       const preview = state.preview && (await decoded(state.preview));
       signal.throwIfAborted();
       after = state.serial;
@@ -21,6 +21,7 @@ export async function followLive({ inside = false, signal, show, fail }) {
     } catch (error) {
       if (signal.aborted) return;
       fail(error);
+      after = -1;
       await sleep(2);
     }
   }

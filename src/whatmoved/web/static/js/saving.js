@@ -1,23 +1,28 @@
 // The card that saves the settings and shows the matching command.
+import { el } from "../shared/dom.js";
 import { sleep } from "./api.js";
-import { $, badge, el } from "./dom.js";
+import { $, badge } from "./controls.js";
 import { draft } from "./draft.js";
+import { clearNotice } from "./notice.js";
 
-function show() {
-  const { path, saved, exists, command, beside } = draft.file;
-  const edited = draft.past.length > 0;
-  if (saved) badge($("save-state"), "Saved", "good");
-  else
-    badge(
-      $("save-state"),
-      exists ? "Unsaved changes" : "Not saved yet",
-      exists || edited ? "wait" : "",
-    );
+let shown;
+
+function standing({ saved, exists, problem }) {
+  if (!$("offline").hidden) return ["No connection", "bad"];
+  if (problem) return ["Cannot be read", "bad"];
+  if (saved && !draft.isSending) return ["Saved", "good"];
+  if (exists) return ["Unsaved changes", "wait"];
+  return ["Not saved yet", draft.past.length ? "wait" : ""];
+}
+
+export function showSaving() {
+  const { file } = draft.state;
+  const { path, saved, command, beside, problem } = file;
+  badge($("save-state"), ...standing(file));
+  if (shown === (shown = JSON.stringify(file))) return; // Text that is selected stays so.
   $("save-path").textContent = path;
-  $("save-note").textContent = beside
-    ? `${beside} is left as it is. To edit it, start with --config.`
-    : "";
-  $("save-note").hidden = !beside;
+  const note = problem || (beside && `${beside} is left as it is. To edit it, start with --config.`);
+  Object.assign($("save-note"), { textContent: note, hidden: !note });
   $("command-label").textContent = saved
     ? "The same from the command line:"
     : "Once saved, from the command line:";
@@ -33,9 +38,10 @@ async function copy() {
   await (navigator.clipboard?.writeText($("command").textContent) ?? document.execCommand("copy"));
   $("command-label").textContent = "Copied.";
   await sleep(1.5);
-  show();
+  shown = null;
+  showSaving();
 }
 
-draft.addEventListener("checked", show);
-$("save").addEventListener("click", () => draft.save());
+draft.addEventListener("state", showSaving);
+$("save").addEventListener("click", () => draft.save().then(() => clearNotice()));
 $("copy").addEventListener("click", copy);

@@ -1,13 +1,16 @@
 // Scan: progress, and events as they are found. The scan runs on the server, page or no page.
+import { el } from "../shared/dom.js";
+import { length, plural } from "../shared/format.js";
+import { Gallery } from "../shared/gallery.js";
 import { Newest, ask, sleep } from "./api.js";
+import { eventCard, pictureOf } from "./cards.js";
+import { $ } from "./controls.js";
 import { showCounts } from "./counts.js";
-import { $, el } from "./dom.js";
-import { draft, shapesOf } from "./draft.js";
-import { length, plural } from "./format.js";
-import { Gallery } from "./gallery.js";
-import { decoded } from "./previews.js";
+import { draft } from "./draft.js";
 import { clearNotice } from "./notice.js";
 import { paint } from "./painter.js";
+import { place } from "./place.js";
+import { decoded } from "./previews.js";
 import { session } from "./session.js";
 import { Stage } from "./stage.js";
 
@@ -18,16 +21,23 @@ const TITLES = {
   cancelled: "Scan cancelled",
   failed: "The scan failed",
 };
-const gallery = new Gallery($("scan-events"), { width: 190, onpick });
+const gallery = new Gallery($("scan-events"), { width: 190, pictureOf, onpick });
 const stage = new Stage($("scan-stage"));
 const following = new Newest();
 let [serial, events, running] = [0, [], false];
+let stamp;
 
 export async function enter() {
   const signal = following.begin();
   do {
-    const scan = await ask(`scan?serial=${serial}&after=${events.length}`, { signal });
-    events = [...(scan.serial === serial ? events : []), ...scan.events];
+    stamp = undefined;
+    const seen = draft.state.results;
+    const scan = await ask(`scan?serial=${serial}&after=${events.length}`, { signal }).finally(
+      () => signal.aborted || (stamp = seen),
+    );
+    // A cancelled scan takes back its events where earlier results stay.
+    const known = scan.serial === serial ? events.slice(0, scan.found) : [];
+    events = [...known, ...scan.events.map(eventCard)];
     [serial, running] = [scan.serial, scan.state === "running"];
     show(scan);
     await showFrame(scan);
@@ -37,15 +47,16 @@ export async function enter() {
 
 export function leave() {
   following.abort();
+  stamp = undefined;
 }
 
-function onpick(event) {
-  session.wanted = event;
-  location.hash = "review";
+function onpick({ key }) {
+  place.go({ view: "review", event: key, play: 1, span: null });
 }
 
 async function start(inputs) {
-  await ask("scan", { method: "POST", body: { settings: draft.settings, inputs } });
+  await draft.settled;
+  await ask("scan", { method: "POST", body: { inputs } });
   clearNotice();
   await enter();
 }
@@ -67,9 +78,9 @@ function show(scan) {
   $("scan-review").hidden = !reviewable;
   $("scan-problems").replaceChildren(...scan.problems.map((text) => el("li", {}, text)));
   $("scan-keeping").textContent = session.output
-    ? `Each scan writes its tables and report in ${session.output}, in place of that input's earlier results there.`
+    ? `Each scan writes its tables and report in ${session.output}, in place of that input's earlier results there. Any clips or videos among those are made again.`
     : "Results last until you stop whatmoved. To keep them, download the tables in Review, or start with -o DIR.";
-  const shapes = ready ? draft.value.shapes : shapesOf(scan.settings);
+  const shapes = ready ? draft.value.shapes : [...scan.shapes, ...draft.value.shapes];
   showCounts($("scan-counts"), ready ? zeroes(shapes) : { ...scan, events: events.length }, shapes);
   gallery.show(
     events,
@@ -81,13 +92,13 @@ function show(scan) {
   );
 }
 
-async function showFrame({ preview, settings }) {
+async function showFrame({ preview, shapes }) {
   const frame = preview && (await decoded(preview));
   stage.root.hidden = !frame;
   if (!frame) return;
   stage.setSize(frame.size);
   stage.show(frame.picture);
-  stage.showShapes(shapesOf(settings));
+  stage.showShapes(shapes);
   paint(stage, frame);
 }
 
@@ -114,6 +125,8 @@ function detail({ progress, scanned, elapsed, input, finished }, many) {
   return parts.join(" · ");
 }
 
+// Another tab may start a scan.
+draft.addEventListener("state", () => !running && stamp && stamp !== draft.state.results && enter());
 $("scan-all").addEventListener("click", () => start(session.inputs.map((_, index) => index)));
 $("scan-one").addEventListener("click", () => start([session.chosen]));
 $("scan-cancel").addEventListener("click", () => ask("scan", { method: "DELETE" }));

@@ -1,10 +1,11 @@
 // Set up: lines, zones and ignored areas on a real frame.
+import { timecode } from "../shared/format.js";
 import { Newest, askImage } from "./api.js";
-import { $ } from "./dom.js";
+import { $ } from "./controls.js";
 import { draft } from "./draft.js";
 import { Editor } from "./editor.js";
-import { timecode } from "./format.js";
-import { describe, session } from "./session.js";
+import { ownShapes } from "./owners.js";
+import { describeOn, rememberTime, session } from "./session.js";
 import { showShapeList } from "./shapelist.js";
 import { Stage } from "./stage.js";
 
@@ -13,7 +14,7 @@ const tools = [...document.querySelectorAll("[data-tool]")];
 const stage = new Stage($("setup-stage"));
 const editor = new Editor(stage, showControls);
 const loading = new Newest();
-let shownInput;
+let shownInput, groups;
 let fetching = false;
 
 export async function enter() {
@@ -21,10 +22,11 @@ export async function enter() {
   $("setup").querySelector("aside").append($("saving"));
   if (shownInput !== session.chosen) stage.show();
   stage.root.inert = $("setup-time").disabled = true;
+  editor.draw();
   await stage.during(session.live ? "Connecting…" : "Opening…", async () => {
-    const { size, duration } = await describe();
-    signal.throwIfAborted();
+    const { size, duration } = await describeOn(stage, signal);
     stage.setSize(size);
+    editor.draw();
     Object.assign($("setup-time"), { max: duration ?? 0, value: session.time });
     await showFrame(signal);
   });
@@ -36,6 +38,8 @@ export function leave() {
   loading.abort();
   editor.cancel();
 }
+
+export const undo = () => editor.undo();
 
 export function key({ key, target }) {
   const tool = TOOL_KEYS[key.toLowerCase()];
@@ -71,7 +75,7 @@ async function scrub() {
 
 function showControls() {
   for (const tool of tools) tool.ariaPressed = tool.dataset.tool === editor.sketch?.kind;
-  $("undo").disabled = !draft.past.length;
+  $("undo").disabled = !draft.past.length && !editor.sketch?.points.length;
   $("redo").disabled = !draft.future.length;
   if ($("setup-hint").textContent !== hint()) $("setup-hint").textContent = hint();
   showShapeList(editor);
@@ -85,7 +89,7 @@ function hint() {
   const byFinger = matchMedia("(pointer: coarse)").matches;
   if (selected !== null && byFinger) return "Drag it or its points.";
   if (selected !== null) return "Drag it or its points. Arrow keys nudge; Delete removes.";
-  return draft.value.shapes.length
+  return ownShapes().length
     ? "Select a shape to change it."
     : "Pick a tool and draw, or go on to watch the whole picture.";
 }
@@ -98,6 +102,8 @@ for (const tool of tools) {
     else editor.addStarter(tool.dataset.tool);
   });
 }
-$("undo").addEventListener("click", () => draft.undo());
+$("undo").addEventListener("click", undo);
 $("redo").addEventListener("click", () => draft.redo());
 $("setup-time").addEventListener("input", scrub);
+$("setup-time").addEventListener("change", rememberTime);
+draft.addEventListener("state", () => groups !== (groups = String(draft.state.groups)) && editor.draw());

@@ -1,6 +1,6 @@
 // Lines, zones and ignored areas as SVG, in screen pixels so that strokes keep their weight.
-import { svg } from "./dom.js";
-import { clamp } from "./format.js";
+import { svg } from "../shared/dom.js";
+import { clamp } from "../shared/format.js";
 
 const ARROW = 30;
 const ruler = document.createElement("canvas").getContext("2d");
@@ -26,7 +26,7 @@ export function drawShape(shape, stage, { handles = false, open = false } = {}) 
     svg("path", { class: "body", d: outline }),
     svg("path", { class: "halo", d: drawn }),
     svg("path", { class: "outline", d: drawn }),
-    label(shape.name, points, screenSize),
+    label(shape.name, points, screenSize, isLine),
     ...(handles ? drawHandles(points, !isLine && !open) : []),
   );
 }
@@ -39,8 +39,8 @@ function arrow(points, pictureWidth) {
   return `M${x},${y}L${at(length, 0)}M${at(length - head, head)}L${at(length, 0)}L${at(length - head, -head)}`;
 }
 
-/** The name on a plate by the topmost point, kept inside the picture. */
-function label(name, points, [right, bottom]) {
+/** The name on a plate by the topmost point: inside the picture, and clear of a line's arrow. */
+function label(name, points, [right, bottom], isLine) {
   if (!name) return null;
   const [topX, topY] = points.reduce((top, point) =>
     point[1] + point[0] / 9 < top[1] + top[0] / 9 ? point : top,
@@ -48,8 +48,18 @@ function label(name, points, [right, bottom]) {
   const size = right < 480 ? 10 : 12;
   ruler.font = `600 ${size}px ${getComputedStyle(document.body).fontFamily}`;
   const [width, height] = [ruler.measureText(name).width + size, size * 1.6];
-  const x = clamp(topX - 1, 0, Math.max(right - width, 0));
-  const y = clamp(topY > height + 7 ? topY - height - 7 : topY + 8, 0, bottom - height);
+  const [[midX, midY], [dx, dy]] = [midpoint(...points), forwardOf(points)];
+  const hidesArrow = ([x, y]) =>
+    [0.2, 0.6, 1].some((along) => {
+      const [arrowX, arrowY] = [midX + dx * along * ARROW, midY + dy * along * ARROW];
+      return x - 8 < arrowX && arrowX < x + width + 8 && y - 6 < arrowY && arrowY < y + height + 6;
+    });
+  const [above, below, far] = [topY - height - 7, topY + 8, ARROW + 8];
+  const spots = [above < 0 ? below : above, below, below + far, above - far].map((top) => [
+    clamp(topX - 1, 0, Math.max(right - width, 0)),
+    clamp(top, 0, bottom - height),
+  ]);
+  const [x, y] = spots.find((spot) => !isLine || !hidesArrow(spot)) ?? spots[0];
   const text = svg("text", { x: x + size / 2, y: y + size * 1.15, "font-size": size }, name);
   return svg("g", { class: "label" }, svg("rect", { x, y, width, height, rx: 5 }), text);
 }

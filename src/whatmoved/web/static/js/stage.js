@@ -1,6 +1,6 @@
 // A picture fitted into its box, and the mapping between the screen and source pixels.
-import { el, svg } from "./dom.js";
-import { clamp } from "./format.js";
+import { el, svg } from "../shared/dom.js";
+import { clamp } from "../shared/format.js";
 import { drawShape } from "./shapes.js";
 
 export class Stage {

@@ -7,10 +7,16 @@ const SLACK = 0.02;
 
 export class Tracks {
   #windows = new Map();
+  #asked = new Set();
 
   /** `onload` is called when more tracks have come. */
   constructor(input, onload) {
     Object.assign(this, { input, onload });
+  }
+
+  /** Fetch each window again, and show what it held meanwhile. */
+  refresh() {
+    this.#asked.clear();
   }
 
   /** The objects in view, as `paint` takes them; none until their window has come. */
@@ -26,8 +32,9 @@ export class Tracks {
   }
 
   #window(number) {
-    if (!this.#windows.has(number)) {
-      this.#windows.set(number, []);
+    if (!this.#windows.has(number) || !this.#asked.has(number)) {
+      this.#windows.set(number, this.#windows.get(number) ?? []);
+      this.#asked.add(number);
       ask(
         `inputs/${this.input}/tracks?start=${number * WINDOW - TRAIL}&end=${(number + 1) * WINDOW}`,
       ).then((tracks) => {

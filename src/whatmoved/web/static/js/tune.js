@@ -1,11 +1,13 @@
 // Tune: the detector's settings, and what it makes of a stretch with them.
+import { plural, timecode } from "../shared/format.js";
 import { Newest, askLines } from "./api.js";
-import { $, badge, showPlaying } from "./dom.js";
+import { $, badge, showPlaying } from "./controls.js";
 import { draft } from "./draft.js";
-import { plural, timecode } from "./format.js";
-import { decoded, followLive } from "./previews.js";
+import { complain } from "./notice.js";
+import { ownShapes } from "./owners.js";
 import { paint } from "./painter.js";
-import { describe, session } from "./session.js";
+import { decoded, followLive } from "./previews.js";
+import { describeOn, rememberTime, session } from "./session.js";
 import { Stage } from "./stage.js";
 
 const METHODS = {
@@ -32,8 +34,8 @@ export async function enter() {
   );
   show({});
   showSettings();
-  await stage.during("Opening…", async () => (input = await describe()));
-  signal.throwIfAborted();
+  await stage.during("Opening…", async () => (input = await describeOn(stage, signal)));
+  showSettings();
   for (const each of stages) each.setSize(input.size);
   $("min-size").placeholder = `${Math.round(input.smallest)} (auto)`;
   Object.assign($("tune-start"), {
@@ -58,8 +60,10 @@ export function leave() {
   clearTimeout(timer);
 }
 
-export function key({ key, target }) {
-  if (key !== " " || target.matches("button, a")) return false;
+export const undo = () => draft.undo();
+
+export function key({ key }) {
+  if (key !== " ") return false;
   play(!playing);
   return true;
 }
@@ -67,13 +71,14 @@ export function key({ key, target }) {
 async function analyse() {
   const signal = running.begin();
   const start = $("tune-start").valueAsNumber;
-  const body = { settings: draft.settings, start, length: Number($("tune-length").value) };
+  const body = { start, length: Number($("tune-length").value) };
   const found = [];
   $("tune-start-value").value = timecode(start, 1);
   badge($("tune-state"), "Analysing…", "wait");
   stage.root.ariaBusy = true;
   stage.say(shown.picture ? "" : "Analysing…");
   try {
+    await draft.settled;
     for await (const line of askLines(`inputs/${session.chosen}/stretch`, {
       method: "POST",
       body,
@@ -140,21 +145,32 @@ function show(preview) {
 }
 
 function showSettings() {
-  const { method, sensitivity, min_size, shapes } = draft.value;
+  const { method, sensitivity, min_size } = draft.value;
   $("method").value = method;
   $("sensitivity").value = sensitivity;
   $("sensitivity-value").value = sensitivity.toFixed(2);
   $("min-size").value = min_size ?? "";
-  stage.showShapes(shapes);
+  stage.showShapes(ownShapes());
 }
 
 function bind(id, name, read) {
-  $(id).addEventListener("change", () => draft.edit((value) => (value[name] = read($(id)))));
+  const take = () => {
+    if (!$(id).validity.badInput) return draft.edit((value) => (value[name] = read($(id))));
+    complain({ message: "Not changed: that is not a number.", topic: "edit" });
+    showSettings();
+  };
+  $(id).addEventListener("change", take);
+  $(id).addEventListener("blur", () => $(id).validity.badInput && take());
 }
 
 bind("method", "method", ({ value }) => value);
 bind("sensitivity", "sensitivity", ({ valueAsNumber }) => valueAsNumber);
 bind("min-size", "min_size", ({ value }) => (value === "" ? null : Number(value)));
+draft.addEventListener("state", () => {
+  const { unused } = draft.state;
+  $("unused").hidden = !unused.length;
+  $("unused").textContent = `This method does not take ${unused.join(", ")}. Save leaves that out.`;
+});
 draft.addEventListener("change", () => {
   if ($("tune").hidden) return;
   showSettings();
@@ -169,6 +185,7 @@ $("tune-start").addEventListener("input", ({ target }) => {
   $("tune-start-value").value = timecode(session.time, 1);
 });
 $("tune-start").addEventListener("change", analyse);
+$("tune-start").addEventListener("change", rememberTime);
 $("tune-length").addEventListener("change", analyse);
 $("tune-play").addEventListener("click", () => play(!playing));
 $("tune-frame").addEventListener("input", () => play(false));

@@ -15,20 +15,26 @@ export function timecode(seconds, decimals = 0) {
 }
 
 export function length(seconds) {
-  if (seconds < 59.5) return `${seconds.toFixed(seconds < 9.95 ? 1 : 0)} s`;
+  if (seconds < 59.5) return `${Number(seconds.toFixed(seconds < 9.95 ? 1 : 0))} s`;
   const [minutes, rest] = [Math.floor(Math.round(seconds) / 60), Math.round(seconds) % 60];
-  return minutes < 60
-    ? `${minutes} min ${rest} s`
-    : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  const [big, small] =
+    minutes < 60
+      ? [`${minutes} min`, rest && `${rest} s`]
+      : [`${Math.floor(minutes / 60)} h`, minutes % 60 && `${minutes % 60} min`];
+  return small ? `${big} ${small}` : big;
 }
 
-/** An ISO time's own `date`, `time` and `zone`, `later` seconds on, whatever this browser's zone. */
+/**
+ * An ISO time's own `date`, `time` and `zone`, `later` seconds on, whatever this browser's zone.
+ * `seconds` counts on that clock, and `instant` on one that all zones share.
+ */
 export function clockParts(iso, later = 0) {
   const [, reading, offset] = iso.match(/^(.*?)([+-]\d\d:\d\d)?$/);
   const moment = new Date(Date.parse(`${reading}Z`) + Math.round(later * 1000));
   const [date, time] = moment.toISOString().slice(0, 19).split("T");
   const zone = offset ? `UTC${offset.replace("+00:00", "")}` : "camera time";
-  return { date, time, zone, full: `${date} ${time} ${zone}` };
+  const instant = Date.parse(reading + (offset ?? "Z")) / 1000 + later;
+  return { date, time, zone, full: `${date} ${time} ${zone}`, seconds: moment / 1000, instant };
 }
 
 /** The same for a recording's wall clock, given as the times from which it counts. */
