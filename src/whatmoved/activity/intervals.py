@@ -4,10 +4,11 @@ import math
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict
 from datetime import datetime, time, timedelta
 from itertools import pairwise
 
-from whatmoved.records.activity import Crossing, IntervalCount
+from whatmoved.records.activity import Crossing, IntervalCount, LabelCount
 from whatmoved.records.clock import WallClock
 from whatmoved.records.spans import Span
 from whatmoved.settings.activity import ActivitySettings
@@ -65,6 +66,21 @@ def total_of(
             setattr(total, f"{direction}_mean", sum(speeds) / len(speeds))
             setattr(total, f"{direction}_p85", low + (high - low) * share)
     return total
+
+
+def totals_by_label(
+    crossings: Iterable[Crossing], total: Callable[[list[Crossing]], Iterable[IntervalCount]]
+) -> list[LabelCount]:
+    """What `total` makes of each label's crossings."""
+    groups: dict[str, list[Crossing]] = {}
+    for crossing in crossings:
+        if crossing.label:
+            groups.setdefault(crossing.label, []).append(crossing)
+    return [
+        LabelCount(**asdict(each), label=label)
+        for label in sorted(groups)
+        for each in total(groups[label])
+    ]
 
 
 def intervals(start: float, end: float, interval: float, clock: WallClock | None) -> list[Span]:

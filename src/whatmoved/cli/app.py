@@ -12,6 +12,7 @@ from whatmoved.cli.console import complain, showing_log
 from whatmoved.cli.demo import demo
 from whatmoved.cli.evaluate import evaluate
 from whatmoved.cli.scan import scan
+from whatmoved.cli.search import search
 from whatmoved.cli.view import view
 from whatmoved.cli.watch import watch
 from whatmoved.errors import SettingsError, WhatmovedError
@@ -28,6 +29,7 @@ app = typer.Typer(
 for command in (
     demo,
     scan,
+    search,
     watch,
     view,
     evaluate,

@@ -21,9 +21,9 @@ def value(flags: str, metavar: str, help: str) -> Any:
     return Annotated[str | None, typer.Option(*flags.split(), metavar=metavar, help=help)]
 
 
-def values(flag: str, metavar: str, help: str) -> Any:
+def values(flags: str, metavar: str, help: str) -> Any:
     """An option that may be repeated."""
-    return Annotated[list[str] | None, typer.Option(flag, metavar=metavar, help=help)]
+    return Annotated[list[str] | None, typer.Option(*flags.split(), metavar=metavar, help=help)]
 
 
 def switch(flags: str, help: str) -> Any:
@@ -115,8 +115,8 @@ def takes_settings(*groups: Options, creates_config: bool = False) -> Callable[[
     """Give a command `--config` and these options, and pass it their sum as `settings`.
 
     A command that declares a parameter `config` is also told the file's path. With
-    `creates_config`, that file need not exist yet. One that declares `options` is told the names
-    of the settings that were given as options.
+    `creates_config`, that file need not exist yet. One that declares `options` is given the
+    options that were typed, by name.
     """
     declared = {name: option for group in groups for name, option in group.items()}
 
@@ -128,8 +128,9 @@ def takes_settings(*groups: Options, creates_config: bool = False) -> Callable[[
 
             chosen = {name: given[name] for name in declared if given[name] not in (None, [])}
             is_new = creates_config and given["config"] and not given["config"].exists()
-            given["settings"] = gather_settings(None if is_new else given["config"], **chosen)
-            given["options"] = chosen.keys()
+            if "settings" in own:
+                given["settings"] = gather_settings(None if is_new else given["config"], **chosen)
+            given["options"] = chosen
             command(**{name: given[name] for name in own})
 
         keyword = inspect.Parameter.KEYWORD_ONLY

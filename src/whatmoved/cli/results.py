@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from whatmoved.cli.console import print_table, show
 from whatmoved.records.result import ScanResult
-from whatmoved.settings.times import show_clock, timecode
+from whatmoved.results.totals import total_tables
+from whatmoved.settings.times import show_clock, show_length, timecode
 
 _CLOCK_SOURCES = {"setting": "--started-at", "EXIF": "the EXIF tags"}
 _DOUBTS = {
@@ -32,17 +33,7 @@ def print_result(result: ScanResult) -> None:
     if result.changes:
         show()
         _print_changes(result)
-    if result.counts:
-        show()
-        counts = [(line, n["forward"], n["backward"]) for line, n in result.counts.items()]
-        print_table(("Line", "Forward", "Backward"), counts)
-    if result.zones:
-        show()
-        zones = [
-            (name, zone.visits, zone.entries, zone.exits, _length(zone.dwell))
-            for name, zone in result.zones.items()
-        ]
-        print_table(("Zone", "Visits", "Entries", "Exits", "Dwell"), zones)
+    print_totals([result])
 
 
 def print_batch(results: Sequence[ScanResult], failed: Sequence[str]) -> None:
@@ -65,6 +56,12 @@ def print_batch(results: Sequence[ScanResult], failed: Sequence[str]) -> None:
     print_table(header, [*rows, row("Total", results)])
 
 
+def print_totals(results: Sequence[ScanResult]) -> None:
+    for table in total_tables(results):
+        show()
+        print_table(table.header, table.rows, left=range(table.names))
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
@@ -78,7 +75,7 @@ def _print_events(result: ScanResult) -> None:
         table["Clock"] = [show_clock(clock.at(event.start)) for event in events]
     table["Start"] = [timecode(event.start) for event in events]
     table["End"] = [timecode(event.end) for event in events]
-    table["Length"] = [_length(event.duration) for event in events]
+    table["Length"] = [show_length(event.duration) for event in events]
     table["Objects"] = [event.object_count for event in events]
     print_table(list(table), zip(*table.values(), strict=True), left=[1] if result.zones else [])
 
@@ -95,7 +92,3 @@ def _print_changes(result: ScanResult) -> None:
         for change in result.changes
     ]
     print_table(("Change", "Time", "Box", "By object"), rows)
-
-
-def _length(seconds: float) -> str:
-    return f"{seconds:.1f} s" if seconds < 600 else timecode(seconds, decimals=0)

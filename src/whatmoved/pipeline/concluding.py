@@ -1,5 +1,6 @@
 """The end of a scan: its findings and their files, all made from the store."""
 
+import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,9 +8,11 @@ from whatmoved.records.result import ScanResult
 from whatmoved.render.changes import write_change_pictures
 from whatmoved.results.answering import answer
 from whatmoved.results.catalogue import catalogue_of
-from whatmoved.results.files import decode_image
-from whatmoved.results.layout import change_picture
+from whatmoved.results.files import decode_image, open_text
+from whatmoved.results.layout import SUMMARY, change_picture
+from whatmoved.results.manifest import list_files
 from whatmoved.results.store import Store
+from whatmoved.results.summary import to_stored
 from whatmoved.results.tables import write_tables
 
 
@@ -36,3 +39,10 @@ def conclude(store: Store, result: ScanResult, folder: Path | None, *, keep: boo
             result.changes[number] = replace(change, before=before, after=after)
     if not keep:
         result.drop_long_lists()
+
+
+def sum_up(result: ScanResult, folder: Path) -> None:
+    """Write the summary, which lists every other file and so comes last."""
+    stored = to_stored(result) | {"files": list_files(folder)}
+    with open_text(folder / SUMMARY) as file:
+        file.write(json.dumps(stored) + "\n")

@@ -1,6 +1,5 @@
 """The scan of one input, from its first frame to its folder of results."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from os import PathLike
@@ -10,7 +9,7 @@ from typing import Any
 
 from whatmoved.errors import InputError, SettingsError
 from whatmoved.pipeline.collector import Collector
-from whatmoved.pipeline.concluding import conclude
+from whatmoved.pipeline.concluding import conclude, sum_up
 from whatmoved.pipeline.loop import Analysis, check_shapes
 from whatmoved.pipeline.recorder import Recorder
 from whatmoved.pipeline.reuse import basis_of, reusable, take_over
@@ -24,14 +23,11 @@ from whatmoved.render.illustrations import keep_maps, write_maps, write_thumbnai
 from whatmoved.render.overlay import Overlay
 from whatmoved.render.report.maps import Maps
 from whatmoved.render.report.thumbnails import Thumbnails
-from whatmoved.results.files import open_text
 from whatmoved.results.folder import would_replace
-from whatmoved.results.layout import STORE, SUMMARY
-from whatmoved.results.manifest import list_files
+from whatmoved.results.layout import STORE
 from whatmoved.results.origin import origin_of
 from whatmoved.results.publishing import claiming, drafting, publish
 from whatmoved.results.store import Store, new_store, open_store
-from whatmoved.results.summary import to_stored
 from whatmoved.results.tables import Tables
 from whatmoved.settings import Settings
 from whatmoved.settings.times import timecode
@@ -111,7 +107,7 @@ def scan_source(
                     store.add_facts(basis=basis)
                     _finish(source, store, result, draft, keep)
             _cut(source, result, draft, cancel)
-            _sum_up(result, draft)
+            sum_up(result, draft)
         if result.complete:
             publish(folder)
     result.folder = folder if result.complete else draft
@@ -212,9 +208,3 @@ def _cut(source: Recording, result: ScanResult, folder: Path, cancel: Cancel | N
             return
     if settings.digest:
         write_digest(source, result, folder)
-
-
-def _sum_up(result: ScanResult, folder: Path) -> None:
-    stored = to_stored(result) | {"files": list_files(folder)}
-    with open_text(folder / SUMMARY) as file:
-        file.write(json.dumps(stored) + "\n")

@@ -122,6 +122,7 @@ class Crossing:
     Attributes:
         speed: Around the line, in the track's unit a second. None if it could not be measured.
         heading: The name that the user gave to `direction`, or else the same word.
+        label: That of its track.
     """
 
     kind: ClassVar = "crossing"
@@ -133,6 +134,7 @@ class Crossing:
     point: tuple[float, float]
     speed: float | None = None
     heading: str = ""
+    label: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -237,6 +239,13 @@ class IntervalCount:
     speed_unit: str = "px/s"
     forward_name: str = "forward"
     backward_name: str = "backward"
+
+
+@dataclass(slots=True)
+class LabelCount(IntervalCount):
+    """An `IntervalCount` of the objects that have one label."""
+
+    label: str = ""
 
 
 Happening = EventStarted | Event | Track | Crossing | ZoneVisit | Change

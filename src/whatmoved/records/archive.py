@@ -109,6 +109,11 @@ class Matches(_Totals, list[Match]):
         facts = f"inputs={len(self.results)}, unscanned={len(self.unscanned)}"
         return f"<Matches: objects={len(self)}, {facts}, failures={len(self.failures)}>"
 
+    def _repr_html_(self) -> str:
+        from whatmoved.render.notebook import matches_html
+
+        return matches_html(self)
+
     @property
     def results(self) -> list[ScanResult]:
         """For each input, what a scan with these lines and zones gives of these objects."""

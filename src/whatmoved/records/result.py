@@ -12,6 +12,7 @@ from whatmoved.records.activity import (
     Crossing,
     Event,
     IntervalCount,
+    LabelCount,
     Track,
     Turn,
     ZoneTotals,
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 
 TableName = Literal[
     "summary", "events", "tracks", "crossings", "visits", "changes", "counts", "traffic", "turns",
-    "animals", "positions", "bouts", "measures", "interval_measures", "matches",
+    "animals", "positions", "bouts", "measures", "interval_measures", "matches", "label_counts",
 ]  # fmt: skip
 
 
@@ -78,6 +79,7 @@ class ScanResult:
         clock_changes: Where the camera's clock was set during the recording.
         counts: Crossings, such as `{"gate": {"forward": 14, "backward": 18}}`.
         traffic: Each line's counts and speeds over all that was scanned.
+        label_counts: The same for each label, if the tracks have labels.
         turn_counts: Turning movements, such as `{"north": {"east": 3}}`.
         animals, bouts, measures, interval_measures: Those of an animal study.
         matches: The objects that a search found.
@@ -123,6 +125,7 @@ class ScanResult:
     origin: Origin | None = None
     fingerprint: str = ""
     traffic: list[IntervalCount] = field(default_factory=list)
+    label_counts: list[LabelCount] = field(default_factory=list)
     turns: list[Turn] = field(default_factory=list)
     turn_counts: dict[str, dict[str, int]] = field(default_factory=dict)
     animals: list[Animal] = field(default_factory=list)
@@ -137,6 +140,11 @@ class ScanResult:
         for name in "matches", "changes", "warnings":
             facts += f", {name}={count}" if (count := len(getattr(self, name))) else ""
         return f"<ScanResult {self.source!r}: {facts}{f', {self.counts}' * bool(self.counts)}>"
+
+    def _repr_html_(self) -> str:
+        from whatmoved.render.notebook import result_html
+
+        return result_html(self)
 
     def to_pandas(self, table: TableName = "events") -> "DataFrame":
         """One of the tables, with the columns of its CSV file."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from whatmoved.intake import Intake
 from whatmoved.records.moment import Box, Moment, MovingObject
-from whatmoved.records.picture import Image, Size
+from whatmoved.records.picture import Image, Picture, Size
 from whatmoved.render.colours import main_colours
 from whatmoved.render.drawing import narrowed, stretched
 from whatmoved.results.files import encode_image
@@ -91,10 +91,7 @@ class CropKeeper:
         rank = sum(not view.loses_to(score, detail) for view in views)
         if rank == KEPT:
             return
-        # Even corners keep the chroma planes in step.
-        margin = round(_MARGIN * max(x2 - x1, y2 - y1)) + 4
-        left, top = max(x1 - margin, 0) & ~1, max(y1 - margin, 0) & ~1
-        around = left, top, min(x2 + margin + 1 & ~1, size[0]), min(y2 + margin + 1 & ~1, size[1])
+        left, top, *_ = around = _around(box, size)
         view = _View(
             *(moment.time, max([score, *(each.score for each in views[rank:])]), detail),
             [_cut(plane, around, size) for plane in planes],
@@ -104,6 +101,20 @@ class CropKeeper:
             moment.picture.pixel_aspect,
         )
         views[rank:] = [view, *views[rank : KEPT - 1]]
+
+
+def crop_around(picture: Picture, box: Box) -> bytes:
+    """A crop as a JPEG file, from a frame that was decoded for it."""
+    image = _cut(Intake().convert(picture.array()), _around(box, picture.size), picture.size)
+    return encode_image(narrowed(stretched(image, picture.pixel_aspect), SIDE), ".jpg")
+
+
+def _around(box: Box, size: Size) -> Box:
+    """The box with a margin. Even corners keep the chroma planes in step."""
+    x1, y1, x2, y2 = box
+    margin = round(_MARGIN * max(x2 - x1, y2 - y1)) + 4
+    left, top = max(x1 - margin, 0) & ~1, max(y1 - margin, 0) & ~1
+    return left, top, min(x2 + margin + 1 & ~1, size[0]), min(y2 + margin + 1 & ~1, size[1])
 
 
 def _encoded(view: _View, image: Image) -> Crop:

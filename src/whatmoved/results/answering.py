@@ -8,14 +8,14 @@ import numpy as np
 
 from whatmoved.activity.animals import Trial
 from whatmoved.activity.events import EventRules
-from whatmoved.activity.intervals import intervals, total_of
+from whatmoved.activity.intervals import intervals, total_of, totals_by_label
 from whatmoved.activity.movements import find_events
 from whatmoved.activity.sightings import Rows
 from whatmoved.activity.survey import Survey, survey
 from whatmoved.activity.turns import find_turns
 from whatmoved.activity.zones import is_watched
 from whatmoved.geometry import Zone, bounds
-from whatmoved.records.activity import Change, Crossing, ZoneTotals
+from whatmoved.records.activity import Change, Crossing, IntervalCount, ZoneTotals
 from whatmoved.records.animals import IntervalMeasure, Measure
 from whatmoved.records.result import ScanResult, count_turns
 from whatmoved.records.spans import Span, common_spans
@@ -64,6 +64,9 @@ def answer(
     result.events = find_events(found.movements, EventRules(settings), selection)
     changes = [each for each in changes if test.passes_change(each[1], wanted)]
     result.changes = sorted((change for _, change in changes), key=lambda change: change.time)
+    if any(catalogue.labels):
+        labels = dict(zip(catalogue.ids.tolist(), catalogue.labels, strict=True))
+        found.crossings[:] = (replace(each, label=labels[each.track]) for each in found.crossings)
     _total(result, found)
     rows = catalogue.rows(sorted(wanted))
     tracks = catalogue.ids[rows[np.argsort(catalogue.starts[rows], kind="stable")]].tolist()
@@ -87,12 +90,17 @@ def _changes(catalogue: Catalogue, zones: Sequence[Zone]) -> list[tuple[int, Cha
 def _total(result: ScanResult, found: Survey) -> None:
     settings, span = result.settings, (result.start, result.end)
     result.crossings, result.visits = found.crossings, found.visits
-    by_line: dict[str, list[Crossing]] = {line.name: [] for line in settings.lines}
-    for crossing in found.crossings:
-        by_line[crossing.line].append(crossing)
-    result.traffic = [total_of(own, line, span, settings) for line, own in by_line.items()]
+
+    def by_line(crossings: list[Crossing]) -> list[IntervalCount]:
+        groups: dict[str, list[Crossing]] = {line.name: [] for line in settings.lines}
+        for crossing in crossings:
+            groups[crossing.line].append(crossing)
+        return [total_of(own, line, span, settings) for line, own in groups.items()]
+
+    result.traffic = by_line(found.crossings)
+    result.label_counts = totals_by_label(found.crossings, by_line)
     result.counts = {t.line: {"forward": t.forward, "backward": t.backward} for t in result.traffic}
-    result.turns = find_turns(found.crossings) if len(by_line) > 1 else []
+    result.turns = find_turns(found.crossings) if len(settings.lines) > 1 else []
     result.turn_counts = count_turns(result.turns)
     result.zones = {zone.name: ZoneTotals() for zone in settings.zones}
     for visit in found.visits:

@@ -11,7 +11,7 @@ from whatmoved.records.matches import Match
 from whatmoved.records.result import ScanResult, TableName
 from whatmoved.results.layout import BATCH_HEADER, TABLES
 from whatmoved.results.rows import Row, columns, to_row
-from whatmoved.results.tables import POSITION_COLUMNS, batch_row, positions, records_of
+from whatmoved.results.tables import POSITION_COLUMNS, batch_row, position_rows, records_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -61,8 +61,10 @@ def matches_dataframe(found: Matches) -> "DataFrame":
 
 def _rows(result: ScanResult, table: TableName) -> Iterable[Row]:
     if table == "positions":
-        return (dict(zip(POSITION_COLUMNS, row, strict=True)) for row in positions(result))
-    records = records_of(result, IntervalCount) if table == "counts" else getattr(result, table)
+        return position_rows(result)
+    records = (
+        records_of(result, _KINDS[table]) if table in TABLES.values() else getattr(result, table)
+    )
     clock = result.clock
     return (to_row(record, clock, lists=False) for record in records)
 

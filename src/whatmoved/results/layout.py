@@ -5,6 +5,7 @@ from whatmoved.records.activity import (
     Crossing,
     Event,
     IntervalCount,
+    LabelCount,
     SetAside,
     Track,
     Turn,
@@ -45,6 +46,7 @@ STUDIES: dict[type, str] = {
 """The tables that only an animal study has, named likewise."""
 
 TABLES = FINDINGS | STUDIES | {Turn: "turns", IntervalCount: "counts", SetAside: "set_aside"}
+TABLES[LabelCount] = "label_counts"
 TABLE_NAMES = (*TABLES.values(), "objects")
 TABLE_ENDINGS = (".csv", ".jsonl")
 

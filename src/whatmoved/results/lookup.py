@@ -7,10 +7,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
+from whatmoved.activity.sightings import Rows
 from whatmoved.errors import InputError
 from whatmoved.records.activity import Track
 from whatmoved.records.result import ScanResult
-from whatmoved.results.catalogue import catalogue_of
+from whatmoved.results.catalogue import catalogue_of, whole_track
 from whatmoved.results.importing import store_of
 from whatmoved.results.layout import STORE
 from whatmoved.results.store import open_store
@@ -43,6 +44,12 @@ class Lookup:
     def crop(self, track: int) -> bytes | None:
         with self._unchanged():
             return read_crop(self._folder, self._longest.get(track, track))
+
+    def sightings(self, ids: Iterable[int]) -> list[Rows]:
+        """Unthinned."""
+        result = self._result
+        with self._unchanged(), store_of(result) as store, catalogue_of(store, result) as catalogue:
+            return [whole_track(catalogue.store, track) for track in ids]
 
     def tracks(self, ids: Iterable[int]) -> list[Track]:
         result = self._result

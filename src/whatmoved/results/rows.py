@@ -15,6 +15,7 @@ from whatmoved.records.activity import (
     EventStarted,
     Happening,
     IntervalCount,
+    LabelCount,
     SetAside,
     Track,
     Turn,
@@ -22,7 +23,7 @@ from whatmoved.records.activity import (
 )
 from whatmoved.records.animals import Animal, Bout, IntervalMeasure, Measure
 from whatmoved.records.clock import WallClock
-from whatmoved.records.matches import Match
+from whatmoved.records.matches import Gap, Match
 
 Row = dict[str, Any]
 Record = Happening | IntervalCount | SetAside | Turn | Animal | Bout | Measure | Match
@@ -40,7 +41,17 @@ COLUMNS: dict[type, tuple[str, ...]] = {
         *("id", "start", "end", "duration", "width", "height", "distance", "speed", "unit"),
         *("colours", "label"),
     ),
-    Crossing: ("time", "line", "direction", "track", "x", "y", "crossing_speed", "heading"),
+    Crossing: (
+        "time",
+        "line",
+        "direction",
+        "track",
+        "x",
+        "y",
+        "crossing_speed",
+        "heading",
+        "label",
+    ),
     ZoneVisit: ("zone", "track", "start", "end", "dwell", "entered", "exited"),
     Change: ("id", "kind", "time", "track", *_SIDES),
     SetAside: ("id", "start", "end", "reason", *_SIDES),
@@ -48,11 +59,11 @@ COLUMNS: dict[type, tuple[str, ...]] = {
     Bout: ("animal", "start", "end", "duration"),
     Match: (
         *("track", "start", "end", "line", "direction", "zone", "dwell", "change"),
-        *("width", "height", "speed", "unit", "colours", "label"),
+        *("width", "height", "speed", "unit", "colours", "label", "clip"),
     ),
     **{
         kind: tuple(field.name for field in fields(kind))
-        for kind in (IntervalCount, Turn, Measure, IntervalMeasure)
+        for kind in (IntervalCount, LabelCount, Turn, Measure, IntervalMeasure)
     },
 }
 """The fields of each kind that hold one plain value."""
@@ -109,6 +120,12 @@ def _layout(kind: type) -> tuple[tuple[str, ...], Callable[[Any], Any], list[str
     if _PARTS.keys().isdisjoint(names):
         return names, attrgetter(*names), timed
     return names, lambda record: [get(record) for get in getters], timed
+
+
+def gap_row(gap: Gap) -> Row:
+    clocks = {"start_clock": gap.start_clock, "end_clock": gap.end_clock}
+    texts = {name: at and at.isoformat(timespec="milliseconds") for name, at in clocks.items()}
+    return rounded(gap._asdict() | texts)
 
 
 def clock_rows(clock: WallClock | None) -> list[Row]:

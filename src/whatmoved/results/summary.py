@@ -1,14 +1,16 @@
 """A result as one JSON object: the line that `--json` prints, and `summary.json`."""
 
 import json
+from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 
-from whatmoved.records.activity import Change, Event, IntervalCount, ZoneTotals
+from whatmoved.records.activity import Change, Event, IntervalCount, LabelCount, ZoneTotals
 from whatmoved.records.animals import Measure
 from whatmoved.records.clock import ClockChange
+from whatmoved.records.matches import Gap
 from whatmoved.records.result import Clip, Failure, Origin, ScanResult
-from whatmoved.results.rows import Row, clock_rows, from_row, rounded, to_row
+from whatmoved.results.rows import Row, clock_rows, from_row, gap_row, rounded, to_row
 from whatmoved.settings import Settings
 from whatmoved.settings.activity import ActivitySettings
 from whatmoved.settings.detection import DetectionSettings
@@ -36,6 +38,7 @@ def summarise(result: ScanResult) -> Row:
             "unscanned": [[round(time, 3) for time in span] for span in result.unscanned],
             "counts": result.counts,
             "traffic": [to_row(total) for total in result.traffic],
+            "label_counts": [to_row(total) for total in result.label_counts],
             "turn_counts": result.turn_counts,
             "measures": [to_row(measure) for measure in result.measures],
             "warnings": result.warnings,
@@ -54,6 +57,16 @@ def summarise(result: ScanResult) -> Row:
             "folder": result.folder and str(result.folder),
         }
     )
+
+
+def summarise_search(result: ScanResult, gaps: Iterable[Gap]) -> Row:
+    """The summary of an input that was searched, with its matches and its share of the gaps."""
+    clock, spans = result.clock, result.searched
+    return summarise(result) | {
+        "matches": [to_row(match, clock) for match in result.matches],
+        "searched": None if spans is None else [[round(t, 3) for t in span] for span in spans],
+        "gaps": [gap_row(gap) for gap in gaps if gap.source == result.source],
+    }
 
 
 def to_stored(result: ScanResult) -> Row:
@@ -82,6 +95,7 @@ def from_stored(stored: Row, folder: Path) -> ScanResult:
         events=[from_row(Event, row) for row in stored["events"]],
         changes=[from_row(Change, row) for row in stored.get("changes", ())],
         traffic=[from_row(IntervalCount, row) for row in stored.get("traffic", ())],
+        label_counts=[from_row(LabelCount, row) for row in stored.get("label_counts", ())],
         turn_counts=stored.get("turn_counts", {}),
         measures=[from_row(Measure, row) for row in stored.get("measures", ())],
         set_aside=stored.get("set_aside", {}),

@@ -3,13 +3,16 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
 
+from whatmoved.activity.intervals import totals_by_label
 from whatmoved.records.activity import (
     Event,
     Happening,
     IntervalCount,
+    LabelCount,
     SetAside,
     Track,
     Turn,
@@ -21,7 +24,7 @@ from whatmoved.results.files import open_csv, open_text
 from whatmoved.results.layout import BATCH_HEADER, FINDINGS, STUDIES, TABLES
 from whatmoved.results.loading import count_crossings
 from whatmoved.results.objects import ObjectTables
-from whatmoved.results.rows import Record, columns, rounded, to_row
+from whatmoved.results.rows import Record, Row, columns, rounded, to_row
 
 POSITION_COLUMNS = ("animal", "time", "x", "y", "unit")
 
@@ -61,14 +64,23 @@ def user_names(result: ScanResult) -> list[str]:
 
 def records_of(result: ScanResult, kind: type) -> Sequence[Record]:
     """The rows of one of a result's tables."""
+    count = partial(count_crossings, result=result, interval=result.settings.interval)
     if kind is IntervalCount:
-        return count_crossings(result.crossings, result, result.settings.interval)
+        return count(result.crossings)
+    if kind is LabelCount:
+        return totals_by_label(result.crossings, count)
     return list(getattr(result, TABLES[kind]))
+
+
+def kinds_of(result: ScanResult) -> list[type]:
+    """Those of the tables that a result has."""
+    kinds = [*FINDINGS, Turn, IntervalCount, *[LabelCount] * bool(result.label_counts)]
+    return [*kinds, *STUDIES] if result.settings.animals else kinds
 
 
 def write_tables(folder: Path, result: ScanResult, tracks: Iterable[Track]) -> None:
     """Write the final tables. `tracks` and the other spans are in the order of their ends."""
-    for kind in *FINDINGS, Turn, IntervalCount, *(STUDIES if result.settings.animals else ()):
+    for kind in kinds_of(result):
         records: Iterable[Record] = tracks if kind is Track else records_of(result, kind)
         if kind in (Event, ZoneVisit):
             records = sorted(records, key=attrgetter("end"))
@@ -77,15 +89,16 @@ def write_tables(folder: Path, result: ScanResult, tracks: Iterable[Track]) -> N
                 write(record)
     if result.settings.animals:
         with open_csv(folder / "positions.csv", POSITION_COLUMNS) as write_row:
-            for row in positions(result):
-                write_row(row)
+            for row in position_rows(result):
+                write_row(row.values())
 
 
-def positions(result: ScanResult) -> Iterator[tuple[object, ...]]:
+def position_rows(result: ScanResult) -> Iterator[Row]:
     """Each animal's place in each frame."""
     for animal in result.animals:
         samples = zip(animal.times.round(3).tolist(), animal.path.round(3).tolist(), strict=True)
-        yield from ((animal.id, time, x, y, animal.unit) for time, (x, y) in samples)
+        for time, (x, y) in samples:
+            yield dict(zip(POSITION_COLUMNS, (animal.id, time, x, y, animal.unit), strict=True))
 
 
 class Tables:
@@ -161,6 +174,9 @@ def study_columns(result: ScanResult) -> dict[str, object]:
     for total in result.traffic if result.settings.is_calibrated else ():
         for name in "forward_mean", "forward_p85", "backward_mean", "backward_p85":
             row[f"{total.line} {name.replace('_', ' ')} {total.speed_unit}"] = getattr(total, name)
+    for each in result.label_counts:
+        row[f"{each.line} {each.label} forward"] = each.forward
+        row[f"{each.line} {each.label} backward"] = each.backward
     for measure in result.measures:
         who = f"animal {measure.animal} " * (result.settings.animals != 1)
         if measure.zone is None:

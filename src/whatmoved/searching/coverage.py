@@ -11,6 +11,7 @@ from whatmoved.records.clock import WallClock, seconds_between
 from whatmoved.records.matches import Gap
 from whatmoved.records.result import ScanResult
 from whatmoved.records.spans import Span, common_spans, spans_without
+from whatmoved.results.folder import input_of
 from whatmoved.searching.inputs import asked_spans, daily_spans
 from whatmoved.searching.request import Request
 
@@ -21,13 +22,17 @@ _NUMBERING = re.compile(r"\d{4}[-\d_.:T /\\]*")
 
 
 def find_gaps(results: Sequence[ScanResult], request: Request) -> list[Gap]:
-    """Those inside each input, and then those between one camera's recordings."""
+    """Those inside each input and those between one camera's recordings, in the order of time."""
     gaps = [gap for result in results for gap in _inside(result, request)]
     cameras: dict[object, list[ScanResult]] = {}
     for result in results:
         if result.clock:
             cameras.setdefault(_camera(result), []).append(result)
-    return gaps + [gap for own in cameras.values() for gap in _between(own, request)]
+    gaps += [gap for own in cameras.values() for gap in _between(own, request)]
+    zero = next((gap.start_clock for gap in gaps if gap.start_clock), datetime.min)
+    return sorted(
+        gaps, key=lambda g: seconds_between(zero, g.start_clock) if g.start_clock else inf
+    )
 
 
 def _inside(result: ScanResult, request: Request) -> Iterator[Gap]:
@@ -46,7 +51,7 @@ def _inside(result: ScanResult, request: Request) -> Iterator[Gap]:
 
 def _camera(result: ScanResult) -> object:
     """One camera's files differ only in their date or number. Others go by their folder."""
-    path = PurePath(result.source)
+    path = (result.folder and input_of(result.folder)) or PurePath(result.source)
     is_numbered = _NUMBERING.search(path.stem) or path.stem[:1].isdigit()
     return result.size, _NUMBERING.sub("", str(path if is_numbered else path.parent))
 

@@ -1,5 +1,6 @@
 """A search's keywords, and how they are laid over the settings of each scan."""
 
+import shlex
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -9,6 +10,7 @@ from whatmoved.errors import SettingsError
 from whatmoved.settings import Settings
 from whatmoved.settings.activity import ActivitySettings
 from whatmoved.settings.base import refuse_unknown
+from whatmoved.settings.command import options_for
 from whatmoved.settings.file import gather_settings
 from whatmoved.settings.query import Query
 from whatmoved.settings.scanning import OutputSettings
@@ -29,23 +31,34 @@ class Request:
 
     Attributes:
         settings: Those that were given are in its `model_fields_set`.
+        words: The question as options, for whoever is handed the answer.
     """
 
     settings: Settings
     query: Query
+    words: str = ""
 
     @classmethod
     def of(cls, config: Settings | str | PathLike[str] | None = None, **keywords: Any) -> Self:
         """Of `config`, only what a search can change is used. Its outputs are a scan's."""
         if "color" in keywords:
             keywords["colour"] = keywords.pop("color")
-        if fixed := sorted(keywords.keys() & Settings.model_fields.keys() - _OWN):
+        known = {*_OWN, *Query.model_fields}
+        if fixed := sorted(keywords.keys() & Settings.model_fields.keys() - known):
             raise SettingsError(f"a search cannot use {fixed[0]!r}: that takes a new scan")
-        refuse_unknown(keywords, sorted({*_OWN, *Query.model_fields}))
+        refuse_unknown(keywords, sorted(known))
         asked = {name: keywords.pop(name) for name in Query.model_fields if name in keywords}
         base = gather_settings(config)
         filed = {name: getattr(base, name) for name in base.model_fields_set - _WRITTEN}
-        return cls(Settings.checked(**filed | keywords), Query.checked(**asked))
+        settings = Settings.checked(**filed | keywords)
+        shown = settings.model_fields_set & (_OWN - _WRITTEN)
+        words = [
+            *options_for(Settings.checked(**{name: getattr(settings, name) for name in shown}))
+        ]
+        for name, value in asked.items():
+            for item in value if isinstance(value, list | set) else [value] * (value is not None):
+                words += f"--{name.replace('_', '-')}", str(item)
+        return cls(settings, Query.checked(**asked), shlex.join(words))
 
     @property
     def has_shapes(self) -> bool:

@@ -76,6 +76,10 @@ def run_search(named: Paths | ScanResult, request: Request, videos: Paths = ()) 
         raise errors[0]
     found = Matches(_in_time_order(results), results)
     found.failures, found.unscanned = failures, find_gaps(results, request)
+    if (output := request.output) is not None:
+        from whatmoved.searching.handover import hand_over
+
+        hand_over(found, request, output, _as_paths(videos))
     return found
 
 

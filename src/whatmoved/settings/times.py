@@ -100,6 +100,10 @@ def timecode(seconds: float, *, decimals: int = 1) -> str:
     return f"{hours}:{minutes:02}:{rest:0{decimals + 3 if decimals else 2}.{decimals}f}"
 
 
+def show_length(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds < 600 else timecode(seconds, decimals=0)
+
+
 def show_clock(moment: datetime, *, decimals: int = 0) -> str:
     """A wall-clock time for people to read, with its date and zone."""
     text = moment.replace(tzinfo=None).isoformat(" ", "milliseconds")

@@ -73,22 +73,28 @@ def encode_clip(
         draw: Gives the uint8 picture to show for a frame.
     """
     _check_target(source, path)
-    step, length = 1 / source.fps, 0.0
-    shown: list[Span] = []
     aspect = source.pictures.pixel_aspect
     with VideoWriter(
         path, source.size, fps=source.fps, pixel_aspect=aspect, audio=source.has_audio
     ) as writer:
-        # The frame that is on screen at a span's start belongs to it.
-        for wanted in merge_spans(
-            (max(start - 0.99 * step, 0), end + step / 2) for start, end in spans
-        ):
-            if span := _encode_span(source, wanted, writer, length, draw or _plain):
-                shown.append(span)
-                length += span[1] - span[0]
-        if not shown:
+        if not (shown := append_spans(source, spans, writer, 0.0, draw or _plain)):
             raise InputError(f"{source.name}: no frames in the span for {path.name}")
     return WrittenClip(path, shown[0][0], shown[-1][1])
+
+
+def append_spans(
+    source: Recording, spans: Iterable[Span], writer: VideoWriter, at: float, draw: Draw
+) -> list[Span]:
+    """Write spans in a row from `at` seconds into a video, and say what they really covered."""
+    step, shown = 1 / source.fps, []
+    # The frame that is on screen at a span's start belongs to it.
+    for wanted in merge_spans(
+        (max(start - 0.99 * step, 0), end + step / 2) for start, end in spans
+    ):
+        if span := _encode_span(source, wanted, writer, at, draw):
+            shown.append(span)
+            at += span[1] - span[0]
+    return shown
 
 
 def _encode_span(
