@@ -15,12 +15,13 @@ from typing import NamedTuple
 import numpy as np
 import psutil
 
-from benchmarks.archives import ROOT, backdrop
+from benchmarks import timing
+from benchmarks.recordings import backdrop
 from tests.support.streams import Publisher, Watching, mediamtx, until
 from tests.support.videos import write_video
 from whatmoved.settings import Settings
 
-BUILD = ROOT / "build" / "benchmarks" / "live"
+BUILD = timing.BUILD / "live"
 SIZE, FPS = (1280, 720), 10
 ROUND = 2
 """Seconds in a file, and between keyframes."""

@@ -9,7 +9,8 @@ from time import perf_counter
 
 import numpy as np
 
-from benchmarks.archives import BUILD, Camera, footage
+from benchmarks.archives import BUILD
+from benchmarks.recordings import Camera, archive
 from tests.support.pages import busy_results, chromium
 from tests.support.videos import write_video
 from whatmoved.video import open_source
@@ -130,7 +131,7 @@ def main():
         print("Skipped: chromium is not installed")
         return
     BUILD.mkdir(parents=True, exist_ok=True)
-    video = footage(Camera(height, 2, 2, 0), minutes * 60)
+    video = archive(Camera(height, 2, 2, 0), minutes * 60)
     print(f"{minutes} min of {height}p H.264")
     with chromium(program) as browser:
         first_picture(browser, video)

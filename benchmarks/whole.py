@@ -7,33 +7,23 @@ import subprocess
 import sys
 import tempfile
 import time
-from itertools import chain, islice, repeat
 
-import av
-
-from benchmarks.archives import DECODE
-from benchmarks.timing import BUILD, clips, footage
+from benchmarks.recordings import DECODE, Camera, still, traffic
+from benchmarks.timing import BUILD
 
 OURS = [sys.executable, "-m", "whatmoved"]
-FPS = 25
-
-
-def recording(clip, height, seconds):
-    """The clip, repeated, as a camera would encode it: 4 Mbit/s at 1080p, a keyframe in 2 s."""
-    path = BUILD / f"{clip.stem if clip else 'demo'}-{height}p-{seconds}s.mp4"
-    if not path.exists():
-        size, partial = (height * 16 // 9, height), path.with_suffix(".part")
-        frames = chain.from_iterable(footage(clip, size) for _ in repeat(None))
-        with av.open(str(partial), "w", format="mp4") as container:
-            stream = container.add_stream("libx264", FPS, options={"preset": "veryfast", "g": "50"})
-            codec = stream.codec_context
-            codec.width, codec.height = size
-            codec.bit_rate = round(4e6 * (height / 1080) ** 1.5)
-            for frame in islice(frames, seconds * FPS):
-                container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="bgr24")))
-            container.mux(stream.encode())
-        partial.rename(path)
-    return path
+TRANSCODE = """import av, sys
+from whatmoved.video.write.writer import ENCODER, OPTIONS
+given, written = av.open(sys.argv[1]), av.open(sys.argv[2], "w")
+source = given.streams.video[0]
+source.codec_context.thread_type = "AUTO"
+stream = written.add_stream(ENCODER, 25, OPTIONS, width=source.width, height=source.height)
+stream.codec_context.thread_type = "AUTO"
+for frame in given.decode(source):
+    frame.pict_type = 0
+    written.mux(stream.encode(frame))
+written.mux(stream.encode())
+written.close()"""
 
 
 def seconds_of(*command, tries=3, **options):
@@ -77,26 +67,33 @@ def outputs(path):
         print(f"  -o {options:20}{seconds:6.1f} s")
 
 
+def annotated(path):
+    with tempfile.TemporaryDirectory() as folder:
+        ours = seconds_of(*OURS, "scan", path, "-o", folder, "--video", "--no-resume", tries=2)
+        alone = seconds_of(sys.executable, "-c", TRANSCODE, path, f"{folder}/plain.mp4", tries=2)
+    print(f"--video: {ours:.1f} s, {ours / alone:.2f}× decoding and encoding alone (target 1.2×)")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="short inputs, and no DVR-Scan")
-    quick = parser.parse_args().quick
-    BUILD.mkdir(parents=True, exist_ok=True)
-    chosen = [clip for clip in clips() if not clip or clip.stem.endswith(("camera", "n-detection"))]
-    paths = [recording(c, height, 5 if quick else 60) for c in chosen for height in (720, 1080)]
-    start_up(paths[0])
-    print(f"{'':44}scan  decoding (target 2×)  dvr-scan -so (4×)")
-    for path in paths:
-        ours, decoding = (
-            seconds_of(*OURS, "scan", path),
-            seconds_of(sys.executable, "-c", DECODE, path),
-        )
-        line = f"{path.name:42}{ours:6.2f} s{decoding:8.2f} s{ours / decoding:6.2f}×"
-        if not quick:
-            theirs = seconds_of(dvr_scan(), "-i", path, "-so", tries=1)
-            line += f"{theirs:12.1f} s{theirs / ours:6.1f}×"
-        print(line)
-    outputs(paths[-2])
+    parser.add_argument("--quick", action="store_true", help="short inputs")
+    parser.add_argument("--dvr-scan", action="store_true", help="install DVR-Scan, and time it too")
+    options = parser.parse_args()
+    seconds = 20 if options.quick else 120
+    cameras = [Camera(1080, codec=codec) for codec in ("h264", "hevc")]
+    start_up(still(cameras[0], 20))
+    print(f"{'':44}decoding      scan   ratio  target    --fast")
+    for make, target in (still, 1.15), (traffic, 1.4):
+        for path in (make(camera, seconds) for camera in cameras):
+            decoding = seconds_of(sys.executable, "-c", DECODE, path)
+            ours, fast = (seconds_of(*OURS, "scan", path, *more) for more in ([], ["--fast"]))
+            line = f"{path.stem:44}{decoding:6.2f} s{ours:8.2f} s{ours / decoding:7.2f}×"
+            line += f"{target:7.2f}×{fast:8.2f} s"
+            if options.dvr_scan:
+                line += f"  DVR-Scan {seconds_of(dvr_scan(), '-i', path, '-so', tries=1):.1f} s"
+            print(line, flush=True)
+    annotated(traffic(cameras[0], 60 if seconds > 20 else 20))
+    outputs(traffic(cameras[0], 20))
 
 
 if __name__ == "__main__":
