@@ -185,8 +185,11 @@ def _writers(
             result.size,
             fps=max(result.fps, 1 / MAX_PAUSE),
             pixel_aspect=source.pictures.pixel_aspect,
+            matrix=source.pictures.matrix,
         )
-        overlay = Overlay(settings, clock=result.clock)
+        overlay = Overlay(
+            settings, clock=result.clock, as_planes=source.pictures.matrix is not None
+        )
         yield AnnotatedVideo(stack.enter_context(writer), overlay, analysis.activity)
     if settings.masks:
         yield Masks(folder / "masks")

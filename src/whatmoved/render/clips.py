@@ -15,6 +15,7 @@ from whatmoved.results.rows import Row
 from whatmoved.video.clips import Draw, cut_clip, encode_clip, is_browser_h264
 from whatmoved.video.read.file import VideoFile
 from whatmoved.video.source import Recording
+from whatmoved.video.write.i420 import I420
 
 _ROUNDING = 0.0006
 """Seconds by which a time in a table may differ from its frame's."""
@@ -22,7 +23,7 @@ _ROUNDING = 0.0006
 
 def write_clips(source: Recording, result: ScanResult, folder: Path) -> Iterator[Clip]:
     """Write each event's clip in `folder`, which already holds the tables."""
-    replay = _Replay(folder, result)
+    replay = _Replay(source, folder, result)
     for event in result.events:
         start, end = padded(event, result)
         minutes, seconds = divmod(int(event.start), 60)
@@ -41,7 +42,7 @@ def write_clips(source: Recording, result: ScanResult, folder: Path) -> Iterator
 def write_digest(source: Recording, result: ScanResult, folder: Path) -> None:
     """Write all events, one after another, as one video."""
     spans = [padded(event, result) for event in result.events]
-    with _Replay(folder, result).since(0) as draw:
+    with _Replay(source, folder, result).since(0) as draw:
         encode_clip(source, spans, folder / "digest.mp4", draw)
 
 
@@ -64,17 +65,20 @@ def _make_playable(source: Recording, clip: Path, span: Span, copy: Path) -> Non
 class _Replay:
     """Draws the objects that the scan found, read from their table as frames come by."""
 
-    def __init__(self, folder: Path, result: ScanResult) -> None:
+    def __init__(self, source: Recording, folder: Path, result: ScanResult) -> None:
+        self._as_planes = source.pictures.matrix is not None
         self._path, self._result, self._offset = folder / "objects.jsonl", result, 0
 
     @contextmanager
     def since(self, start: float) -> Iterator[Draw | None]:
         """With `overlay`, a drawer for frames from `start`, which never goes back between calls."""
-        overlay = Overlay(self._result.settings, clock=self._result.clock)
+        overlay = Overlay(
+            self._result.settings, clock=self._result.clock, as_planes=self._as_planes
+        )
         rows = read_rows(self._path, self._offset)
         row: Row = {"time": -inf}
 
-        def draw(frame: Frame) -> Image:
+        def draw(frame: Frame) -> Image | I420:
             nonlocal row
             boxes = {}
             while row["time"] <= frame.time + _ROUNDING:

@@ -1,6 +1,7 @@
 """Marks that stay legible on any picture, at any size."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import cv2
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from whatmoved.intake import Intake
 from whatmoved.records.moment import Box
 from whatmoved.records.picture import Image, Picture, Size, display_size
+from whatmoved.video.write.i420 import I420
 
 Colour = tuple[int, int, int]
 Point = Sequence[float]
@@ -70,14 +72,18 @@ class Pen:
     ) -> None:
         corners = np.rint(np.multiply(points, self._scale)).astype(np.int32)
         thickness = max(round(width * self._weight), 1)
-        cv2.polylines(self.image, [corners], closed, colour, thickness, cv2.LINE_AA)
+        for layer, shift, value in self._layers(colour):
+            cv2.polylines(
+                layer, [corners], closed, value, max(thickness >> shift, 1), cv2.LINE_AA, shift
+            )
 
     def box(self, box: Box, colour: Colour, label: str = "", *, width: float = 2) -> None:
         x1, y1, x2, y2 = (*self._place(box[:2]), *self._place(box[2:]))
         thickness = max(round(width * self._weight), 1)
         clear = (thickness + 1) // 2 + (thickness > 1)  # The stroke hides none of a small object.
         corners = (x1 - clear, y1 - clear), (x2 - 1 + clear, y2 - 1 + clear)
-        cv2.rectangle(self.image, *corners, colour, thickness)
+        for layer, shift, value in self._layers(colour):
+            cv2.rectangle(layer, *corners, value, max(thickness >> shift, 1), shift=shift)
         if label:
             self.label(label, (box[0] - 3 * self.unit, box[1] - 2 * self.unit), colour, INK)
 
@@ -99,6 +105,30 @@ class Pen:
         x, y = self._place(at)
         x = max(min(x - width // 2 * centred, self.image.shape[1] - width), 0)
         y = max(min(y, self.image.shape[0]), height)
-        cv2.rectangle(self.image, (x, y - height), (x + width, y), fill, cv2.FILLED)
+        for layer, shift, value in self._layers(fill):
+            cv2.rectangle(layer, (x, y - height), (x + width, y), value, cv2.FILLED, shift=shift)
         origin = x + pad, y - pad - thickness
-        cv2.putText(self.image, text, origin, _FONT, size, colour, thickness, cv2.LINE_AA)
+        layer, _, value = self._layers(colour)[0]
+        cv2.putText(layer, text, origin, _FONT, size, value, thickness, cv2.LINE_AA)
+
+    def _layers(self, colour: Colour) -> list[tuple[Image, int, Sequence[int]]]:
+        """Each array to draw on, how often it is halved, and the colour's value there."""
+        return [(self.image, 0, colour)]
+
+
+class PlanePen(Pen):
+    """Draws on a picture's planes."""
+
+    def __init__(self, picture: I420) -> None:
+        height, width = picture.planes[0].shape
+        super().__init__(picture.planes[0], (width, height))
+        self._planes = picture.planes
+
+    def _layers(self, colour: Colour) -> list[tuple[Image, int, Sequence[int]]]:
+        return list(zip(self._planes, (0, 1, 1), _in_yuv(colour), strict=True))
+
+
+@cache
+def _in_yuv(colour: Colour) -> list[list[int]]:
+    patch = cv2.cvtColor(np.full((2, 2, 3), colour, np.uint8), cv2.COLOR_BGR2YUV_I420)
+    return [[int(value)] for value in patch.ravel()[3:]]

@@ -11,9 +11,10 @@ from whatmoved.records.activity import Counts
 from whatmoved.records.clock import WallClock
 from whatmoved.records.moment import Box, Moment
 from whatmoved.records.picture import Image, Picture
-from whatmoved.render.drawing import INK, WHITE, Pen, colour_of, drawable
+from whatmoved.render.drawing import INK, WHITE, Pen, PlanePen, colour_of, drawable
 from whatmoved.settings import Settings
 from whatmoved.settings.times import show_clock, timecode
+from whatmoved.video.write.i420 import I420
 
 TRAIL = 1.5
 """Seconds of each object's path that stay drawn behind it."""
@@ -26,26 +27,27 @@ class Overlay:
 
     Args:
         clock: Show its time in place of a timecode.
-        width: Shrink larger frames to this before drawing.
+        as_planes: Draw on the pictures' 4:2:0 planes, and give those.
     """
 
     def __init__(
-        self, settings: Settings, *, clock: WallClock | None = None, width: int | None = None
+        self, settings: Settings, *, clock: WallClock | None = None, as_planes: bool = False
     ) -> None:
-        self._settings, self._clock, self._width = settings, clock, width
+        self._settings, self._clock, self._as_planes = settings, clock, as_planes
         self._intake = Intake()
         self._trails: dict[int, deque[tuple[float, float, float]]] = {}
 
-    def draw(self, moment: Moment, counts: Counts | None = None) -> Image:
-        """A new BGR picture of the moment, with `counts` beside their lines."""
+    def draw(self, moment: Moment, counts: Counts | None = None) -> Image | I420:
+        """A new picture of the moment, with `counts` beside their lines."""
         boxes = {found.id: found.box for found in moment.confirmed}
         return self.draw_boxes(moment.picture, moment.time, boxes, counts)
 
     def draw_boxes(
         self, picture: Picture, time: float, boxes: Mapping[int, Box], counts: Counts | None = None
-    ) -> Image:
+    ) -> Image | I420:
         """The same, from boxes by id."""
-        pen = Pen(drawable(picture, self._intake, width=self._width), picture.size)
+        planes = I420(picture) if self._as_planes else None
+        pen = PlanePen(planes) if planes else Pen(drawable(picture, self._intake), picture.size)
         self._extend_trails(time, boxes)
         for identity in boxes:
             pen.stroke([point[1:] for point in self._trails[identity]], colour_of(identity), 1.5)
@@ -54,7 +56,7 @@ class Overlay:
             pen.box(box, colour_of(identity), str(identity))
         clock = self._clock and show_clock(self._clock.at(time), decimals=1)
         pen.label(clock or timecode(time), (0, picture.size[1]))
-        return pen.image
+        return planes or pen.image
 
     def _extend_trails(self, time: float, boxes: Mapping[int, Box]) -> None:
         for identity, (x1, y1, x2, y2) in boxes.items():

@@ -14,10 +14,11 @@ from whatmoved.video.audio import AUDIO_LAG, Audio, audio_stream
 from whatmoved.video.read.file import VideoFile
 from whatmoved.video.read.gaps import clock
 from whatmoved.video.source import Recording
+from whatmoved.video.write.i420 import I420
 from whatmoved.video.write.remux import MKV_VIDEO, MP4_VIDEO, Remuxer
 from whatmoved.video.write.writer import VideoWriter
 
-Draw = Callable[[Frame], Image]
+Draw = Callable[[Frame], Image | I420]
 
 
 class WrittenClip(NamedTuple):
@@ -73,11 +74,17 @@ def encode_clip(
         draw: Gives the uint8 picture to show for a frame.
     """
     _check_target(source, path)
-    aspect = source.pictures.pixel_aspect
+    aspect, matrix = source.pictures.pixel_aspect, source.pictures.matrix
+    draw = draw or (_plain if matrix is None else lambda frame: I420(frame.picture))
     with VideoWriter(
-        path, source.size, fps=source.fps, pixel_aspect=aspect, audio=source.has_audio
+        path,
+        source.size,
+        fps=source.fps,
+        pixel_aspect=aspect,
+        audio=source.has_audio,
+        matrix=matrix,
     ) as writer:
-        if not (shown := append_spans(source, spans, writer, 0.0, draw or _plain)):
+        if not (shown := append_spans(source, spans, writer, 0.0, draw)):
             raise InputError(f"{source.name}: no frames in the span for {path.name}")
     return WrittenClip(path, shown[0][0], shown[-1][1])
 

@@ -20,6 +20,8 @@ MAX_PIXEL_ASPECT = 4.0
 
 # FFmpeg's tags for colour matrices. Its scaler refuses all but these; BT.2020 is the nearest.
 _CONVERTIBLE, _YCGCO, _BT2020 = {0, 1, 2, 4, 5, 6, 7, 9}, 8, 9
+BT709, BT601 = 1, 6
+_PLAIN_MATRICES = {BT709: BT709, 2: BT601, 5: BT601, BT601: BT601}
 
 _local = threading.local()
 
@@ -113,6 +115,9 @@ class PictureMaker:
 
     Args:
         sample_aspect: A stored pixel's width over its height, if the stream states that.
+
+    Attributes:
+        matrix: The colour matrix's tag, if the planes can be encoded for a browser as they are.
     """
 
     def __init__(self, first: VideoFrame, sample_aspect: SupportsFloat | None = None) -> None:
@@ -123,6 +128,12 @@ class PictureMaker:
         self.size = self.orientation.size(first.width, first.height)
         self.format = _working_format(first)
         self.full_range = is_full_range(first)
+        self.matrix = _PLAIN_MATRICES.get(first.colorspace) if self._is_plain(first) else None
+
+    def _is_plain(self, first: VideoFrame) -> bool:
+        is_even = not (first.width % 2 or first.height % 2)
+        is_420 = self.format in ("yuv420p", "yuvj420p")
+        return is_even and is_420 and self.pixel_aspect == 1 and first.color_trc not in (PQ, HLG)
 
     def __call__(self, frame: VideoFrame, orientation: Orientation | None = None) -> DecodedPicture:
         orientation = self.orientation if orientation is None else orientation
