@@ -46,8 +46,28 @@ class Overlay:
         self, picture: Picture, time: float, boxes: Mapping[int, Box], counts: Counts | None = None
     ) -> Image | I420:
         """The same, from boxes by id."""
-        planes = I420(picture) if self._as_planes else None
-        pen = PlanePen(planes) if planes else Pen(drawable(picture, self._intake), picture.size)
+        if not self._as_planes:
+            return self.draw_image(picture, time, boxes, counts)
+        planes = I420(picture)
+        self._mark(PlanePen(planes), picture, time, boxes, counts)
+        return planes
+
+    def draw_image(
+        self, picture: Picture, time: float, boxes: Mapping[int, Box], counts: Counts | None = None
+    ) -> Image:
+        """The same, always in BGR."""
+        pen = Pen(drawable(picture, self._intake), picture.size)
+        self._mark(pen, picture, time, boxes, counts)
+        return pen.image
+
+    def _mark(
+        self,
+        pen: Pen,
+        picture: Picture,
+        time: float,
+        boxes: Mapping[int, Box],
+        counts: Counts | None,
+    ) -> None:
         self._extend_trails(time, boxes)
         for identity in boxes:
             pen.stroke([point[1:] for point in self._trails[identity]], colour_of(identity), 1.5)
@@ -56,7 +76,6 @@ class Overlay:
             pen.box(box, colour_of(identity), str(identity))
         clock = self._clock and show_clock(self._clock.at(time), decimals=1)
         pen.label(clock or timecode(time), (0, picture.size[1]))
-        return planes or pen.image
 
     def _extend_trails(self, time: float, boxes: Mapping[int, Box]) -> None:
         for identity, (x1, y1, x2, y2) in boxes.items():

@@ -1,6 +1,6 @@
 """Clips of matches, and their digest across files. Only this part of a search needs the videos."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Self
@@ -26,7 +26,7 @@ from whatmoved.results.lookup import Lookup
 from whatmoved.results.origin import parts_at
 from whatmoved.settings import Settings
 from whatmoved.video import Recording, VideoWriter
-from whatmoved.video.clips import Draw, append_spans, cut_clip, encode_clip
+from whatmoved.video.clips import append_spans, cut_clip, encode_clip
 
 
 class Footage:
@@ -155,7 +155,9 @@ class Footage:
                 self._found.failures.append(failure)
 
 
-def _drawer(result: ScanResult, matches: Sequence[Match], *, bare: bool = False) -> Draw:
+def _drawer(
+    result: ScanResult, matches: Sequence[Match], *, bare: bool = False
+) -> Callable[[Frame], Image]:
     """Draws the time and, unless `bare`, these objects with the lines and zones."""
     overlay = Overlay(Settings() if bare else result.settings, clock=result.clock)
     ids = [] if bare else [match.track for match in matches]
@@ -168,12 +170,12 @@ def _drawer(result: ScanResult, matches: Sequence[Match], *, bare: bool = False)
         for each in np.flatnonzero((starts <= late) & (ends >= early)):
             if times[each][row := times[each].searchsorted(early)] <= late:
                 boxes[ids[each]] = tuple(tracks[each]["box"][row].tolist())
-        return overlay.draw_boxes(frame.picture, frame.time, boxes)
+        return overlay.draw_image(frame.picture, frame.time, boxes)
 
     return draw
 
 
-def _fitted(draw: Draw, size: Size, name: str) -> Draw:
+def _fitted(draw: Callable[[Frame], Image], size: Size, name: str) -> Callable[[Frame], Image]:
     def fit(frame: Frame) -> Image:
         image = draw(frame)
         if (own := image.shape[1::-1]) != size:
