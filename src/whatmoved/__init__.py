@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from whatmoved.regions.morphology import Morphology as Morphology
     from whatmoved.results.loading import load_result as load_result
     from whatmoved.searching import search as search
+    from whatmoved.searching.labelling import label as label
     from whatmoved.settings import Settings as Settings
 
 _HOMES = {
@@ -52,6 +53,7 @@ _HOMES = {
     "Zone": "geometry",
     "compare": "evaluation",
     "evaluate": "evaluation",
+    "label": "searching.labelling",
     "load_result": "results.loading",
     "scan": "pipeline",
     "search": "searching",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from whatmoved.records.activity import Event, EventStarted, Happening
+from whatmoved.records.activity import Event, EventStarted, Happening, distinct_labels
 from whatmoved.records.moment import Box, Moment, MovingObject
 from whatmoved.records.picture import Size
 from whatmoved.settings.activity import ActivitySettings
@@ -24,26 +24,27 @@ def prominence(box: Any, area: Any, size: Size) -> Any:
 
 @dataclass(slots=True)
 class EventSpan:
-    """An event in the making."""
+    """An event in the making. `ids` holds each object's label."""
 
     start: float
     end: float
-    ids: dict[int, None] = field(default_factory=dict)
+    ids: dict[int, str | None] = field(default_factory=dict)
     count: int = 0
     newest: int = 0
     score: float = -math.inf
     best: tuple[float, int, tuple[Box, ...]] = (0.0, 0, ())
 
-    def add(self, identity: int, start: float, end: float) -> None:
+    def add(self, identity: int, start: float, end: float, label: str | None = None) -> None:
         """Take a span in which an object moved."""
         if start < self.start:
             self.start = start
         if end > self.end:
             self.end = end
         if identity in self.ids:
+            self.ids[identity] = label
             return
         if len(self.ids) < MAX_LISTED:
-            self.ids[identity] = None
+            self.ids[identity] = label
         elif identity <= self.newest:  # Ids rise, so past the limit only a higher one is new.
             return
         self.count += 1
@@ -51,7 +52,8 @@ class EventSpan:
             self.newest = identity
 
     def event(self, identity: int, zone: str | None) -> Event:
-        return Event(identity, self.start, self.end, zone, (*self.ids,), self.count, *self.best)
+        facts = identity, self.start, self.end, zone, (*self.ids,), self.count, *self.best
+        return Event(*facts, labels=distinct_labels(self.ids.values()))
 
 
 class EventRules:
@@ -111,7 +113,7 @@ class EventFinder:
             span = self._span = self._span or EventSpan(time, time)
             score, size = 0, moment.picture.size
             for found in objects:
-                span.add(found.id, time, time + step)
+                span.add(found.id, time, time + step, found.label)
                 score = max(score, prominence(found.box, found.area, size))
             if score > span.score:
                 span.score = score
@@ -129,7 +131,7 @@ class EventFinder:
         if end > self._last_end and not (self._span and rules.is_apart(end, self._span.start, 0)):
             start, best = max(start, self._last_end), (moment.time, moment.index, (found.box,))
             self._span = self._span or EventSpan(start, end, best=best)
-            self._span.add(found.id, start, end)
+            self._span.add(found.id, start, end, found.label)
         return happenings
 
     def finish(self) -> list[Happening]:
@@ -146,4 +148,5 @@ class EventFinder:
         if not span or self._announced or not self._rules.is_event(span):
             return []
         self._announced = next(self._ids)
-        return [EventStarted(self._announced, span.start, self.zone)]
+        labels = distinct_labels(span.ids.values())
+        return [EventStarted(self._announced, span.start, self.zone, labels)]

@@ -26,6 +26,7 @@ class Activity:
 
     Args:
         size: The source's width and height.
+        is_wanted: Says of an object's label whether it raises events.
 
     Attributes:
         candidates: Those not yet confirmed, and the count of those that never were.
@@ -36,7 +37,12 @@ class Activity:
         SettingsError: A line or zone lies outside the picture.
     """
 
-    def __init__(self, settings: ActivitySettings, size: Size) -> None:
+    def __init__(
+        self,
+        settings: ActivitySettings,
+        size: Size,
+        is_wanted: Callable[[str | None], bool] = lambda label: True,
+    ) -> None:
         settings.check_within(size)
         self._lines = [
             LineCounter(each, settings.direction_names(each.name)) for each in settings.lines
@@ -53,6 +59,7 @@ class Activity:
         self._tests = [_toucher(zone) for zone in self._zones] or [lambda found: True]
         self._ruler = Ruler(settings, size)
         self._anchor, self._watched = settings.anchor, settings.zones
+        self._is_wanted = is_wanted
         self._paths: dict[int, PathRecorder] = {}
         self._time: float | None = None
         self._elapsed = 0.0
@@ -98,7 +105,7 @@ class Activity:
             if found.id not in self._paths:
                 self._fill_in(moment, found, candidates.confirm(found.id), happenings)
             self._follow(found, time, moment.index, step, happenings)
-            if found.moving:
+            if found.moving and (found.label is None or self._is_wanted(found.label)):
                 moving.append(found)
         happenings += self._end_tracks(time - p.hidden_seconds)
         doubtful_since = candidates.moving_since(time)
@@ -108,7 +115,8 @@ class Activity:
         for change in self._changes.update(moment):
             self.on_change(change)
             if is_watched(change.box, self._watched):
-                happenings.append(replace(change, id=next(self._change_ids)))
+                label = path.label if (path := self._paths.get(change.track)) else None
+                happenings.append(replace(change, id=next(self._change_ids), label=label))
         return happenings
 
     def finish(self) -> list[Happening]:
@@ -122,7 +130,10 @@ class Activity:
     ) -> None:
         """Replay what an object did before it was confirmed."""
         for start, end, frame, earlier in past:
+            earlier.label = found.label
             self._follow(earlier, start, frame, end - start, happenings)
+        if not self._is_wanted(found.label):
+            return
         for finder, touches in zip(self._finders, self._tests, strict=True):
             moves = [each for each in past if each.found.moving and touches(each.found)]
             spans = merge_spans([(each.start, each.end + self._merge_gap) for each in moves])
@@ -153,17 +164,17 @@ class Activity:
         for zone in self._zones:
             located = zone.locate(x, y, box) if zone.is_near(box) else (False, False)
             if visit := zone.update(track, time, before, *located):
-                happenings.append(visit)
+                happenings.append(replace(visit, label=found.label))
 
     def _end(self, track: int) -> list[Happening]:
         path = self._paths.pop(track)
         crossings = [_with_speed(each, path) for line in self._lines if (each := line.end(track))]
-        visits = [visit for zone in self._zones if (visit := zone.end(track))]
+        visits = [replace(v, label=path.label) for zone in self._zones if (v := zone.end(track))]
         return [*crossings, *visits, path.finish()]
 
 
 def _with_speed(crossing: Crossing, path: PathRecorder) -> Crossing:
-    return replace(crossing, speed=path.speed_at(crossing.time))
+    return replace(crossing, speed=path.speed_at(crossing.time), label=path.label)
 
 
 def _toucher(zone: ZoneWatcher) -> Callable[[MovingObject], bool]:

@@ -65,10 +65,12 @@ class PathRecorder:
 
     Attributes:
         time: When it was last seen.
+        label: What it was then taken for.
     """
 
     def __init__(self, track: int, ruler: Ruler, on_piece: Callable[[int, Rows, Rows], object]):
         self.time = -math.inf
+        self.label: str | None = None
         self._track, self._ruler, self._on_piece = track, ruler, on_piece
         self._numbers, self._samples, self._distance = array("d"), Samples(), 0.0
 
@@ -78,7 +80,7 @@ class PathRecorder:
             self._hand_on()
         flags = MOVING * found.moving + (EARLY if found.doubt else 0)
         self._numbers.extend((time, frame, step, *found.box, *found.centroid, found.area, flags))
-        self.time = time
+        self.time, self.label = time, found.label
 
     def speed_at(self, time: float) -> float | None:
         """The speed around a recent time, from what has been seen so far."""
@@ -95,7 +97,8 @@ class PathRecorder:
         width, height, middle = typical(boxes)
         scale = float(self._ruler.scales(np.array(middle)))
         size = width * scale, height * scale
-        return Track(self._track, times, boxes, size, self._distance, self._ruler.unit)
+        unit = self._ruler.unit
+        return Track(self._track, times, boxes, size, self._distance, unit, label=self.label)
 
     def _hand_on(self) -> None:
         piece = as_sightings(np.array(self._numbers))

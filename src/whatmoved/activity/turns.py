@@ -12,6 +12,7 @@ def find_turns(crossings: Iterable[Crossing]) -> list[Turn]:
     for crossing in crossings:
         last = latest.get(crossing.track)
         if last and last.line != crossing.line:
-            turns.append(Turn(crossing.track, last.line, crossing.line, last.time, crossing.time))
+            times = last.time, crossing.time
+            turns.append(Turn(crossing.track, last.line, crossing.line, *times, crossing.label))
         latest[crossing.track] = crossing
     return sorted(turns, key=lambda turn: turn.start)

@@ -52,6 +52,7 @@ class Job:
         facts = (
             folder and version(),
             settings.model_dump_json(exclude={*NO_BEARING_ON_RESULTS, "inputs"}),
+            settings.label_stamp(),
             settings.background and stamp(settings.background.expanduser()),
             stamps,
             folder and signature(files),

@@ -15,8 +15,9 @@ from whatmoved.batch.cluster import cluster_executor, run_on_worker
 from whatmoved.batch.inputs import find_inputs, within_span
 from whatmoved.batch.isolation import Workers
 from whatmoved.batch.jobs import Job, Outcome
-from whatmoved.batch.portable import pack
+from whatmoved.batch.portable import pack, portable
 from whatmoved.errors import InputError, OutputError
+from whatmoved.labels.model import load_model
 from whatmoved.records.result import Failure
 from whatmoved.render.overview import write_overview
 from whatmoved.results.folder import result_folders
@@ -28,6 +29,8 @@ Report = Callable[[float], None]
 Submit = Callable[[Job, Report], Future[list[Outcome]] | Future[bytes]]
 
 MEMORY_A_JOB = 1 << 30
+MOST_MODELS = 4
+"""Labelling jobs at once, by default. Each holds a copy of the model, on the GPU if it is used."""
 
 
 def scan_batch(
@@ -67,9 +70,12 @@ def scan_batch(
 def _run_all(
     jobs: list[Job], settings: Settings, progress: Progress
 ) -> Generator[list[Outcome], None, None]:
-    if len(jobs) == 1 and settings.scheduler is None:
-        yield _run_here(jobs[0], progress)
+    # A caller's own model lives in this process, and may not survive a pickle.
+    if settings.scheduler is None and (len(jobs) == 1 or callable(settings.labels)):
+        yield from (_run_here(job, progress) for job in jobs)
     elif jobs:
+        if settings.label_model and not (settings.scheduler or all(map(Job.is_finished, jobs))):
+            load_model(settings)  # One download, or one error, before any worker starts.
         with _submitter(settings, len(jobs)) as submit:
             yield from _share_out(jobs, submit, progress)
 
@@ -98,9 +104,10 @@ def _run_here(job: Job, progress: Progress) -> list[Outcome]:
 def _submitter(settings: Settings, count: int) -> Iterator[Submit]:
     if settings.scheduler is not None:
         with cluster_executor(settings.scheduler) as cluster:
-            yield lambda job, report: cluster.submit(_run_packed, pack(job))
+            yield lambda job, report: cluster.submit(_run_packed, pack(portable(job)))
         return
-    at_once = min(settings.jobs or default_jobs(), count)
+    usual = min(default_jobs(), MOST_MODELS) if settings.label_model else default_jobs()
+    at_once = min(settings.jobs or usual, count)
     threads = max(cv2.getNumberOfCPUs() // at_once, 1)
     workers, pool = Workers(), ThreadPoolExecutor(at_once, "whatmoved-batch")
     try:

@@ -53,6 +53,7 @@ def attempt(job: Job, threads: int, parent: Parent) -> list[Outcome]:
     import cv2
 
     cv2.setNumThreads(threads)
+    os.environ.setdefault("OMP_NUM_THREADS", str(threads))  # For PyTorch, when it is imported.
     try:
         # On another machine the directory may be missing, and then only absolute paths work.
         os.chdir(job.directory if job.directory.is_dir() else os.sep)

@@ -11,6 +11,7 @@ from whatmoved.cli.compare import compare
 from whatmoved.cli.console import complain, showing_log
 from whatmoved.cli.demo import demo
 from whatmoved.cli.evaluate import evaluate
+from whatmoved.cli.label import label
 from whatmoved.cli.scan import scan
 from whatmoved.cli.search import search
 from whatmoved.cli.view import view
@@ -30,6 +31,7 @@ for command in (
     demo,
     scan,
     search,
+    label,
     watch,
     view,
     evaluate,

@@ -74,6 +74,15 @@ ANIMALS: Options = {
     ),
     "min_bout": value("--min-bout", "TIME", "The shortest bout of immobility. Default: 2."),
 }
+LABELS: Options = {
+    "labels": switch(
+        "--labels/--no-labels", "Name each object with a neural detector, and part crowds."
+    ),
+    "labels_model": value(
+        "--labels-model", "NAME|DIR", "The same, with this detector from the hub or a folder."
+    ),
+    "only": values("--only", "LABEL", "Raise events for this alone, such as person. Repeatable."),
+}
 READING: Options = {
     "start": value("--start", "TIME", "Begin here: 90, 1:30 or '2025-03-31 14:05'."),
     "end": value("--end", "TIME", "Stop here."),
@@ -127,6 +136,8 @@ def takes_settings(*groups: Options, creates_config: bool = False) -> Callable[[
             from whatmoved.settings.file import gather_settings
 
             chosen = {name: given[name] for name in declared if given[name] not in (None, [])}
+            if "labels_model" in chosen:  # An option cannot both stand alone and take a value.
+                chosen["labels"] = chosen.pop("labels_model")
             is_new = creates_config and given["config"] and not given["config"].exists()
             if "settings" in own:
                 given["settings"] = gather_settings(None if is_new else given["config"], **chosen)

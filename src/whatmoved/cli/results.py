@@ -77,6 +77,8 @@ def _print_events(result: ScanResult) -> None:
     table["End"] = [timecode(event.end) for event in events]
     table["Length"] = [show_length(event.duration) for event in events]
     table["Objects"] = [event.object_count for event in events]
+    if any(event.labels for event in events):
+        table["Labels"] = [", ".join(event.labels) for event in events]
     print_table(list(table), zip(*table.values(), strict=True), left=[1] if result.zones else [])
 
 

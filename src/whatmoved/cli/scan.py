@@ -13,6 +13,7 @@ from whatmoved.cli.options import (
     ANIMALS,
     BATCH,
     DETECTION,
+    LABELS,
     OUTPUTS,
     READING,
     takes_settings,
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from whatmoved.settings import Settings
 
 
-@takes_settings(OUTPUTS, ACTIVITY, ANIMALS, DETECTION, READING, BATCH)
+@takes_settings(OUTPUTS, ACTIVITY, ANIMALS, LABELS, DETECTION, READING, BATCH)
 def scan(
     inputs: Annotated[
         list[str],

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from whatmoved.cli.console import say
-from whatmoved.cli.options import ACTIVITY, BATCH, DETECTION, READING, only, takes_settings
+from whatmoved.cli.options import ACTIVITY, BATCH, DETECTION, LABELS, READING, only, takes_settings
 from whatmoved.cli.watch import LIVE
 from whatmoved.errors import WhatmovedError
 from whatmoved.extras import missing_extra
@@ -20,7 +20,13 @@ _EXTRA = ("starlette", "uvicorn", "tomlkit")
 
 
 @takes_settings(
-    ACTIVITY, DETECTION, READING, only(BATCH, "join"), only(LIVE, "trust"), creates_config=True
+    ACTIVITY,
+    LABELS,
+    DETECTION,
+    READING,
+    only(BATCH, "join"),
+    only(LIVE, "trust"),
+    creates_config=True,
 )
 def view(
     inputs: Annotated[

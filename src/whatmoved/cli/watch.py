@@ -13,6 +13,7 @@ import typer
 from whatmoved.cli.options import (
     ACTIVITY,
     DETECTION,
+    LABELS,
     OUTPUTS,
     READING,
     Options,
@@ -46,6 +47,7 @@ _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 @takes_settings(
     DETECTION,
     ACTIVITY,
+    LABELS,
     only(READING, "background"),
     only(OUTPUTS, "clips", "before", "after"),
     LIVE,

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from datetime import datetime
 
+from whatmoved.labels.model import load_model
 from whatmoved.live.cameras import CameraSetup
 from whatmoved.live.clips import ClipRecorder, pre_roll
 from whatmoved.notify.names import escape_name
@@ -27,6 +28,7 @@ class CameraWatch:
 
     def __init__(self, setup: CameraSetup, publish: Callable[[Row], None]) -> None:
         self.name, settings = setup.name, setup.settings
+        load_model(settings)  # It takes seconds, in which the stream would run ahead.
         keep = pre_roll(settings) if settings.wants_clips else 0.0
         self.stream = LiveStream(setup.source, settings, name=setup.label, keep=keep)
         self.stream.on_notice = self._on_notice
@@ -61,6 +63,8 @@ class CameraWatch:
 
     def _on_happening(self, happening: Happening) -> None:
         if isinstance(happening, Track):
+            return
+        if not self._settings.is_wanted(getattr(happening, "label", None)):
             return
         started_at = self._settings.started_at or self.stream.started_at
         row = to_row(happening, WallClock(started_at) if started_at else None)

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from itertools import count
 from pathlib import Path
 
+from whatmoved.labels.parameters import LABELS
 from whatmoved.notify.names import escape_name
 from whatmoved.records.activity import Event, EventStarted, Happening
 from whatmoved.records.moment import Moment
@@ -18,7 +19,8 @@ from whatmoved.video.stream.clip import LiveClip
 
 def pre_roll(settings: Settings) -> float:
     """Seconds to keep behind the analysis. An event is known only some time after it began."""
-    return settings.before + settings.min_event + settings.merge_gap + 3
+    naming = LABELS.only_patience if settings.label_model else 0
+    return settings.before + settings.min_event + settings.merge_gap + 3 + naming
 
 
 class ClipRecorder:

@@ -7,6 +7,8 @@ from whatmoved.activity import Activity
 from whatmoved.detector import Detector
 from whatmoved.errors import SettingsError
 from whatmoved.geometry import check_polygon_within
+from whatmoved.labels.labeller import Labeller
+from whatmoved.labels.model import load_model
 from whatmoved.pipeline.background import read_empty_scene
 from whatmoved.pipeline.sink import Sink
 from whatmoved.records.activity import Happening
@@ -53,7 +55,7 @@ class Analysis:
         self.frames = 0
         self.gaps: list[Span] = []
         check_shapes(source, settings)
-        self.activity = Activity(settings, source.size)
+        self.activity = Activity(settings, source.size, settings.is_wanted)
         try:
             empty_scene = read_empty_scene(
                 settings.background if background is None else background, source.size
@@ -67,26 +69,30 @@ class Analysis:
             and empty_scene is None
         )
         self.detector = detector or Detector(settings, fps=source.fps, background=empty_scene)
+        model = load_model(settings)
+        self._labeller = None if model is None else Labeller(model, needs_names=bool(settings.only))
 
     def __iter__(self) -> Generator[Step, None, None]:
         start, end = self.settings.span
         if hasattr(self.source, "on_lost"):
-            self.source.on_lost = self.finish
+            self.source.on_lost = self._finish_early
         if self._looks_ahead:
             prime_from(self.source, self.detector, start, end)
         previous = inf
         for frame in self._frames(start, end):
             if frame.after_gap:
+                yield from map(self._step, self._held())
                 self.detector.resume()
                 if previous < frame.time and isinstance(self.source, Recording):
                     self.gaps.append((previous, frame.time))
             previous = frame.time
             moment = self.detector.update(frame.picture, frame.time, index=frame.index)
-            happenings = self.activity.update(moment)
-            self.frames += 1
-            for sink in self.sinks:
-                sink.add(moment, happenings)
-            yield moment, happenings
+            if self._labeller is None:
+                yield self._step(moment)
+            else:
+                is_live = getattr(self.source, "is_paced", False)
+                yield from map(self._step, self._labeller.add(moment, live=is_live))
+        yield from map(self._step, self._held())
 
     def finish(self) -> list[Happening]:
         """End what is still under way, and tell the sinks."""
@@ -94,6 +100,21 @@ class Analysis:
         for sink in self.sinks:
             sink.finish(happenings)
         return happenings
+
+    def _step(self, moment: Moment) -> Step:
+        happenings = self.activity.update(moment)
+        self.frames += 1
+        for sink in self.sinks:
+            sink.add(moment, happenings)
+        return moment, happenings
+
+    def _held(self) -> list[Moment]:
+        return self._labeller.flush() if self._labeller else []
+
+    def _finish_early(self) -> None:
+        for moment in self._held():
+            self._step(moment)
+        self.finish()
 
     def _frames(self, start: float, end: float | None) -> Iterable[Frame]:
         if not (self.settings.fast and isinstance(self.source, Recording)):

@@ -36,6 +36,7 @@ def basis_of(source: Recording, settings: Settings, background: Image | None) ->
         settings.model_dump_json(
             include={*DetectionSettings.model_fields, *ReadingSettings.model_fields}
         ),
+        settings.label_stamp(),
         settings.background and stamp(settings.background.expanduser()),
         background is not None and hashlib.sha256(background.tobytes()).hexdigest(),
         [stamp(file) for file in files],

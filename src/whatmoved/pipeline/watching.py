@@ -7,6 +7,7 @@ from typing import Unpack
 
 from whatmoved.address import is_live
 from whatmoved.errors import SettingsError
+from whatmoved.labels.model import load_model
 from whatmoved.pipeline.background import split_background
 from whatmoved.pipeline.loop import Analysis
 from whatmoved.pipeline.sink import Relay
@@ -63,6 +64,7 @@ def _moments(
     listener: Listener | None,
     background: Image | None,
 ) -> Generator[Moment, None, None]:
+    load_model(settings)  # It takes seconds, in which a stream would run ahead.
     with opener() as source:
         if isinstance(source, Recording):
             settings = in_seconds(source, settings)

@@ -1,6 +1,7 @@
 """What happened over time. Times are seconds from the first frame; places are source pixels."""
 
 import operator
+from collections.abc import Iterable
 from dataclasses import astuple, dataclass, field
 from typing import ClassVar, Literal
 
@@ -25,6 +26,7 @@ class EventStarted:
     id: int
     start: float
     zone: str | None = None
+    labels: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +42,7 @@ class Event:
         best_time: When the most was in view, clear of the picture's edge: the frame to show.
         best_index: That frame's number.
         best_boxes: The objects' boxes in that frame.
+        labels: Those of its objects, each once.
     """
 
     kind: ClassVar = "event"
@@ -53,6 +56,7 @@ class Event:
     best_time: float = 0.0
     best_index: int = 0
     best_boxes: tuple[Box, ...] = ()
+    labels: tuple[str, ...] = ()
 
     @property
     def duration(self) -> float:
@@ -146,6 +150,7 @@ class Turn:
     destination: str
     start: float
     end: float
+    label: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -165,6 +170,7 @@ class ZoneVisit:
     end: float
     entered: bool
     exited: bool
+    label: str | None = None
 
     @property
     def dwell(self) -> float:
@@ -179,7 +185,7 @@ class Change:
     Attributes:
         id: Counts from 1.
         time: When it came to rest, or when its place was bare.
-        track: The id of the object that did it.
+        track, label: The id and the label of the object that did it.
         before, after: BGR pictures of the scene, about 400 pixels wide.
     """
 
@@ -190,6 +196,7 @@ class Change:
     track: int
     before: Image | None = field(default=None, repr=False, compare=False)
     after: Image | None = field(default=None, repr=False, compare=False)
+    label: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -246,6 +253,10 @@ class LabelCount(IntervalCount):
     """An `IntervalCount` of the objects that have one label."""
 
     label: str = ""
+
+
+def distinct_labels(labels: Iterable[str | None]) -> tuple[str, ...]:
+    return tuple(sorted({label for label in labels if label}))
 
 
 Happening = EventStarted | Event | Track | Crossing | ZoneVisit | Change

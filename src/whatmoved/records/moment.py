@@ -31,6 +31,7 @@ class MovingObject:
         contour: Its outline, N × 2 points (x, y), as OpenCV's drawing functions take it.
         doubt: Why it is only a candidate so far, or None once it is confirmed.
         moving: It has travelled or stirred within the last second.
+        label: What it is taken for so far, if objects are labelled and the model has seen it.
     """
 
     id: int
@@ -40,6 +41,7 @@ class MovingObject:
     contour: NDArray[np.int32] = field(repr=False)
     doubt: Doubt | None = None
     moving: bool = True
+    label: str | None = None
 
     @property
     def confirmed(self) -> bool:

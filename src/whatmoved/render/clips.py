@@ -10,8 +10,10 @@ from whatmoved.records.picture import Frame, Image
 from whatmoved.records.result import Clip, ScanResult
 from whatmoved.records.spans import Span
 from whatmoved.render.overlay import Overlay
+from whatmoved.results.layout import STORE
 from whatmoved.results.loading import read_rows
 from whatmoved.results.rows import Row
+from whatmoved.results.store import open_store
 from whatmoved.video.clips import Draw, cut_clip, encode_clip, is_browser_h264
 from whatmoved.video.read.file import VideoFile
 from whatmoved.video.source import Recording
@@ -68,6 +70,10 @@ class _Replay:
     def __init__(self, source: Recording, folder: Path, result: ScanResult) -> None:
         self._as_planes = source.pictures.matrix is not None
         self._path, self._result, self._offset = folder / "objects.jsonl", result, 0
+        self._labels: dict[int, str | None] = {}
+        if result.settings.overlay and result.settings.label_model:
+            with open_store(folder / STORE) as store:
+                self._labels = store.labels()
 
     @contextmanager
     def since(self, start: float) -> Iterator[Draw | None]:
@@ -75,6 +81,7 @@ class _Replay:
         overlay = Overlay(
             self._result.settings, clock=self._result.clock, as_planes=self._as_planes
         )
+        overlay.labels = self._labels
         rows = read_rows(self._path, self._offset)
         row: Row = {"time": -inf}
 

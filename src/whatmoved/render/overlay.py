@@ -28,18 +28,23 @@ class Overlay:
     Args:
         clock: Show its time in place of a timecode.
         as_planes: Draw on the pictures' 4:2:0 planes, and give those.
+
+    Attributes:
+        labels: Shown beside the ids. `draw` takes them from its moment.
     """
 
     def __init__(
         self, settings: Settings, *, clock: WallClock | None = None, as_planes: bool = False
     ) -> None:
         self._settings, self._clock, self._as_planes = settings, clock, as_planes
+        self.labels: Mapping[int, str | None] = {}
         self._intake = Intake()
         self._trails: dict[int, deque[tuple[float, float, float]]] = {}
 
     def draw(self, moment: Moment, counts: Counts | None = None) -> Image | I420:
         """A new picture of the moment, with `counts` beside their lines."""
         boxes = {found.id: found.box for found in moment.confirmed}
+        self.labels = {found.id: found.label for found in moment.objects}
         return self.draw_boxes(moment.picture, moment.time, boxes, counts)
 
     def draw_boxes(
@@ -73,7 +78,9 @@ class Overlay:
             pen.stroke([point[1:] for point in self._trails[identity]], colour_of(identity), 1.5)
         draw_shapes(pen, self._settings, counts)
         for identity, box in boxes.items():
-            pen.box(box, colour_of(identity), str(identity))
+            pen.box(
+                box, colour_of(identity), f"{identity} {self.labels.get(identity) or ''}".strip()
+            )
         clock = self._clock and show_clock(self._clock.at(time), decimals=1)
         pen.label(clock or timecode(time), (0, picture.size[1]))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from whatmoved.activity.survey import Survey, survey
 from whatmoved.activity.turns import find_turns
 from whatmoved.activity.zones import is_watched
 from whatmoved.geometry import Zone, bounds
-from whatmoved.records.activity import Change, Crossing, IntervalCount, ZoneTotals
+from whatmoved.records.activity import Change, Crossing, IntervalCount, ZoneTotals, distinct_labels
 from whatmoved.records.animals import IntervalMeasure, Measure
 from whatmoved.records.result import ScanResult, count_turns
 from whatmoved.records.spans import Span, common_spans
@@ -61,12 +61,16 @@ def answer(
         read = wanted & set().union(*map(catalogue.store.tracks_meeting, areas))
     selection = catalogue.store.select(read)
     found, wanted = test.narrow(survey(selection, settings, result.size, spans), wanted)
+    if settings.only and not query.label:
+        named = zip(catalogue.ids.tolist(), catalogue.labels, strict=True)
+        unwanted = [track for track, label in named if not settings.is_wanted(label)]
+        for zone, own in found.movements.items():
+            found.movements[zone] = own[~np.isin(own["track"], unwanted)]
     result.events = find_events(found.movements, EventRules(settings), selection)
     changes = [each for each in changes if test.passes_change(each[1], wanted)]
     result.changes = sorted((change for _, change in changes), key=lambda change: change.time)
     if any(catalogue.labels):
-        labels = dict(zip(catalogue.ids.tolist(), catalogue.labels, strict=True))
-        found.crossings[:] = (replace(each, label=labels[each.track]) for each in found.crossings)
+        _label(result, found, dict(zip(catalogue.ids.tolist(), catalogue.labels, strict=True)))
     _total(result, found)
     rows = catalogue.rows(sorted(wanted))
     tracks = catalogue.ids[rows[np.argsort(catalogue.starts[rows], kind="stable")]].tolist()
@@ -85,6 +89,16 @@ def _changes(catalogue: Catalogue, zones: Sequence[Zone]) -> list[tuple[int, Cha
         changes = [replace(c, track=animals[c.track]) for c in changes if c.track in animals]
     watched = [change for change in changes if is_watched(change.box, zones)]
     return [(each.id, replace(each, id=number)) for number, each in enumerate(watched, 1)]
+
+
+def _label(result: ScanResult, found: Survey, labels: dict[int, str | None]) -> None:
+    lists: list[list[Any]] = [found.crossings, found.visits, result.changes]
+    for records in lists:
+        records[:] = (replace(each, label=labels.get(each.track)) for each in records)
+    result.events = [
+        replace(each, labels=distinct_labels(map(labels.get, each.objects)))
+        for each in result.events
+    ]
 
 
 def _total(result: ScanResult, found: Survey) -> None:

@@ -40,7 +40,7 @@ class Filter:
         self._directions = query.directions_at(settings)
         for asked, stored, cause in (
             (query.colour, catalogue.colours, "colours: scan it again with this version"),
-            (query.label, catalogue.labels, "labels: scan it with --labels"),
+            (query.label, catalogue.labels, "labels: add them with whatmoved label"),
         ):
             if asked and stored and not any(stored):
                 raise InputError(f"{result.source}: its results hold no {cause}")

@@ -32,10 +32,10 @@ Stored = TypeVar("Stored", bound=Record)
 _SIDES = ("x1", "y1", "x2", "y2")
 
 COLUMNS: dict[type, tuple[str, ...]] = {
-    EventStarted: ("id", "start", "zone"),
+    EventStarted: ("id", "start", "zone", "labels"),
     Event: (
         *("id", "start", "end", "duration", "zone"),
-        *("object_count", "size", "best_time", "best_index"),
+        *("object_count", "size", "best_time", "best_index", "labels"),
     ),
     Track: (
         *("id", "start", "end", "duration", "width", "height", "distance", "speed", "unit"),
@@ -52,8 +52,8 @@ COLUMNS: dict[type, tuple[str, ...]] = {
         "heading",
         "label",
     ),
-    ZoneVisit: ("zone", "track", "start", "end", "dwell", "entered", "exited"),
-    Change: ("id", "kind", "time", "track", *_SIDES),
+    ZoneVisit: ("zone", "track", "start", "end", "dwell", "entered", "exited", "label"),
+    Change: ("id", "kind", "time", "track", *_SIDES, "label"),
     SetAside: ("id", "start", "end", "reason", *_SIDES),
     Animal: ("id", "start", "end", "length", "distance", "unit"),
     Bout: ("animal", "start", "end", "duration"),
@@ -106,6 +106,7 @@ _PARTS: dict[str, Callable[[Any], Any]] = {
     "y": lambda record: record.point[1],
     "crossing_speed": attrgetter("speed"),  # Users merge this table with that of the tracks.
     "colours": lambda record: " ".join(record.colours),
+    "labels": lambda record: " ".join(record.labels) or None,
     **{side: lambda record, at=at: record.box[at] for at, side in enumerate(_SIDES)},
 }
 """The columns that are not an attribute as it stands."""
@@ -141,6 +142,7 @@ def from_row(kind: type[Stored], row: Row) -> Stored:
     if kind is Event:
         boxes = tuple(map(tuple, row["best_boxes"]))
         row = row | {"objects": tuple(row["objects"]), "best_boxes": boxes}
+        row["labels"] = tuple((row.get("labels") or "").split())
     elif kind is Track:
         arrays = {"times": np.array(row["times"], float), "boxes": np.array(row["boxes"], np.int32)}
         row = row | arrays | {"size": (row["width"], row["height"])}

@@ -84,6 +84,9 @@ class Store:
         for rank, crop in enumerate(crops):
             self._add("crops", track.id, rank, crop.time, crop.jpeg, *crop.box)
 
+    def labels(self) -> dict[int, str | None]:
+        return dict(self._db.execute("SELECT id, label FROM tracks"))
+
     def set_labels(self, labels: Mapping[int, str | None]) -> None:
         rows = [(label, track) for track, label in labels.items()]
         self._db.executemany("UPDATE tracks SET label = ? WHERE id = ?", rows)

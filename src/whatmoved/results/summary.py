@@ -14,13 +14,14 @@ from whatmoved.results.rows import Row, clock_rows, from_row, gap_row, rounded, 
 from whatmoved.settings import Settings
 from whatmoved.settings.activity import ActivitySettings
 from whatmoved.settings.detection import DetectionSettings
+from whatmoved.settings.labels import LabelSettings
 from whatmoved.settings.scanning import OutputSettings, ReadingSettings
 
 FORMAT = 1
 """Rises when a field changes meaning or goes away."""
 
 # Live settings may hold passwords, and do not shape a scan.
-_RECORDED = (DetectionSettings, ActivitySettings, ReadingSettings, OutputSettings)
+_RECORDED = (DetectionSettings, ActivitySettings, LabelSettings, ReadingSettings, OutputSettings)
 
 
 def summarise(result: ScanResult) -> Row:

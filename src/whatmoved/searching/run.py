@@ -59,11 +59,7 @@ def search(
 
 
 def run_search(named: Paths | ScanResult, request: Request, videos: Paths = ()) -> Matches:
-    if isinstance(named, ScanResult):
-        if named.folder is None:
-            raise InputError("only results that were written can be searched: scan with `output`")
-        named = named.folder
-    folders, failures = _find_folders(_as_paths(named))
+    folders, failures = find_folders(named)
     results: list[ScanResult] = []
     errors: list[WhatmovedError] = []
     for folder in folders:
@@ -88,11 +84,15 @@ def _as_paths(named: Paths) -> list[Path]:
     return [Path(each).expanduser() for each in given]
 
 
-def _find_folders(paths: Sequence[Path]) -> tuple[list[Path], list[Failure]]:
+def find_folders(named: Paths | ScanResult) -> tuple[list[Path], list[Failure]]:
     """The folders of finished results at any depth, and the inputs that have none."""
+    if isinstance(named, ScanResult):
+        if named.folder is None:
+            raise InputError("only results that were written can be searched: scan with `output`")
+        named = named.folder
     folders: dict[str, Path] = {}
     failures: list[Failure] = []
-    for path in paths:
+    for path in _as_paths(named):
         own = []
         for root, inner, _ in os.walk(path):
             if is_result_folder(folder := Path(root)):

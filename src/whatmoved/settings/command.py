@@ -11,10 +11,18 @@ from whatmoved.settings.activity import ActivitySettings
 from whatmoved.settings.detection import DetectionSettings
 from whatmoved.settings.flat import Settings
 from whatmoved.settings.inputs import SHAPE_SETTINGS
+from whatmoved.settings.labels import LabelSettings
 from whatmoved.settings.scanning import BatchSettings, OutputSettings, ReadingSettings
 
-_SECTIONS = (DetectionSettings, ActivitySettings, ReadingSettings, OutputSettings, BatchSettings)
-_FLAGS = {"lines": "line", "zones": "zone"}
+_SECTIONS = (
+    DetectionSettings,
+    ActivitySettings,
+    LabelSettings,
+    ReadingSettings,
+    OutputSettings,
+    BatchSettings,
+)
+_FLAGS = {"lines": "line", "zones": "zone", "labels": "labels-model"}
 
 
 def command_line(
@@ -48,7 +56,7 @@ def options_for(settings: Settings, stored: Settings | None = None) -> Iterator[
         if _texts(settings, name) == _texts(stored or Settings(), name):
             continue
         if isinstance(value, bool):
-            yield f"--{flag}" if value else f"--no-{flag}"
+            yield ("--" if value else "--no-") + name.replace("_", "-")
             continue
         for text in _texts(settings, name) or ["none"]:
             yield from (f"--{flag}", text)

@@ -15,7 +15,7 @@ from whatmoved.settings.live import WITH_PASSWORDS, is_fingerprint
 
 MAX_BYTES = 2**20
 _PATHS = ("background", "output")
-_LISTS = (*SHAPE_SETTINGS, "model")
+_LISTS = (*SHAPE_SETTINGS, "model", "only")
 _BACKSLASHES = "put a path with backslashes in single quotes"
 
 

@@ -6,6 +6,7 @@ from typing import Self
 from whatmoved.settings.activity import ActivitySettings
 from whatmoved.settings.detection import DetectionSettings
 from whatmoved.settings.inputs import InputSettings, InputShapes, matches
+from whatmoved.settings.labels import LabelSettings
 from whatmoved.settings.live import LiveSettings
 from whatmoved.settings.page import PageSettings
 from whatmoved.settings.scanning import BatchSettings, OutputSettings, ReadingSettings
@@ -18,6 +19,7 @@ class Settings(
     BatchSettings,
     OutputSettings,
     ReadingSettings,
+    LabelSettings,
     ActivitySettings,
     DetectionSettings,
 ):

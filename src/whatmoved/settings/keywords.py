@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from whatmoved.geometry import Line, Zone
 from whatmoved.settings.detection import MethodName
+from whatmoved.settings.labels import Model
 from whatmoved.settings.query import Colour
 
 if TYPE_CHECKING:
@@ -69,6 +70,8 @@ class _ReadingKeywords(DetectionKeywords, ActivityKeywords, TimeKeywords, total=
     look_ahead: bool
     background: "File | NDArray[Any] | None"
     fast: bool
+    labels: bool | File | Model
+    only: str | Iterable[str]
 
 
 class ScanKeywords(_ReadingKeywords, OutputKeywords, total=False):

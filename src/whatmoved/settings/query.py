@@ -12,6 +12,7 @@ from pydantic import BeforeValidator, field_validator, model_validator
 from whatmoved.errors import SettingsError
 from whatmoved.settings.activity import SPEED_UNITS, ActivitySettings
 from whatmoved.settings.base import Section, quoted
+from whatmoved.settings.labels import parse_labels
 from whatmoved.settings.times import Seconds
 
 Colour = Literal[
@@ -88,7 +89,7 @@ class Query(Section):
     min_dwell: Seconds | None = None
     max_dwell: Seconds | None = None
     colour: Annotated[tuple[Colour, ...], BeforeValidator(_words)] = ()
-    label: Annotated[tuple[str, ...], BeforeValidator(_words)] = ()
+    label: Annotated[tuple[str, ...], BeforeValidator(parse_labels)] = ()
     change: Literal["left", "removed", "any"] | None = None
     track: Annotated[tuple[int, ...], BeforeValidator(_words)] = ()
 

@@ -26,7 +26,7 @@ def make_objects(sightings: Any, runs: Table, scale: tuple[float, float]) -> lis
         found.id, found.area, found._label = identity, area, label
         found.box = found._box = x1, y1, x2, y2
         found.centroid, found.doubt, found.moving = (x, y), DOUBTS[doubt], moving
-        found._source = source
+        found._source, found.label = source, None
         objects.append(found)
     return objects
 

@@ -18,6 +18,8 @@ PACKET_OVERHEAD = 1000
 MAX_LAG = 30.0
 """Seconds that packets are held for a reader that has stopped."""
 
+_MAX_LEAD = 10.0
+"""Seconds by which a camera's first burst of packets may run ahead of the clock."""
 MAX_DELAY = 1.0
 """Seconds that a frame may wait for analysis before it gives way to a newer one."""
 
@@ -84,6 +86,7 @@ class PacketBuffer:
         self._first = self._next = 0
         self._newest: BufferedPacket | None = None
         self._keep, self._can_wait, self._has_waited = keep, can_wait, False
+        self._lead = 0.0
 
     def note_size(self) -> None:
         """Copy the decoder's findings to `video`: a stream joined midway has no size at first."""
@@ -98,6 +101,8 @@ class PacketBuffer:
             self._offsets[self._next + 1] = self._offsets[self._next] + size
             self._next += 1
             if entry.is_video:
+                if last := self._newest:
+                    self._lead += entry.time - last.time - (entry.arrival - last.arrival)
                 self._newest = entry
             self.changed.notify_all()
             while self._can_wait and self._is_full() and not self.cause:
@@ -145,6 +150,11 @@ class PacketBuffer:
         if newest is None or newest is entry or monotonic() - entry.arrival < MAX_DELAY:
             return False
         return not self._can_wait or self._is_paced(entry, newest)
+
+    @property
+    def is_recording(self) -> bool:
+        """Whether a pipe has shown that it carries a recording, which may be kept waiting."""
+        return self._can_wait and bool(self._has_waited or self.cause or self._lead > _MAX_LEAD)
 
     def _is_paced(self, older: BufferedPacket, newer: BufferedPacket) -> bool:
         """Whether a pipe carries a camera, in real time, and not a recording."""

@@ -80,6 +80,11 @@ class LiveStream:
         """Frames that arrived and were passed over to catch up."""
         return self._decoder.dropped
 
+    @property
+    def is_paced(self) -> bool:
+        """Whether frames come in real time, so that nothing may hold up their reader."""
+        return not self.buffer.is_recording
+
     def open(self) -> Self:
         """Connect and wait for the first picture, or raise an `InputError` that says why not."""
         self._receiver.thread.start()

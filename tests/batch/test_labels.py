@@ -1,0 +1,32 @@
+"""A caller's own model in batches."""
+
+import shutil
+
+import pytest
+
+from tests.support.programs import UNDER_WINE
+from tests.support.toys import Scripted, parade
+from whatmoved.batch import scan_batch
+from whatmoved.settings import Settings
+
+
+def labels_in_batch(folder, **settings):
+    shutil.copy(parade(folder / "a.mp4"), folder / "b.mp4")
+    model = Scripted()
+    settings = Settings.checked(labels=lambda image: model(image), **settings)
+    return [[event.labels for event in result.events] for result in scan_batch([folder], settings)]
+
+
+EXPECTED = [[("person",), ("car",), ("other",)]] * 2
+
+
+def test_a_closure_serves_a_batch(tmp_path):
+    assert labels_in_batch(tmp_path, jobs=2) == EXPECTED
+
+
+@pytest.mark.skipif(UNDER_WINE, reason="Dask never finishes setting its clock there")
+def test_a_closure_reaches_dasks_workers(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    where = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
+    with distributed.LocalCluster(1, processes=False, threads_per_worker=1, **where) as cluster:
+        assert labels_in_batch(tmp_path, scheduler=cluster.scheduler_address) == EXPECTED
