@@ -1,5 +1,7 @@
 import json
 import os
+import re
+from whatmoved.searching import listing
 import shutil
 import subprocess
 import sys
@@ -27,6 +29,10 @@ OLD = Path(__file__).parents[1] / "fixtures" / "format1"
         ({}, "red blue white"),
         (LINE, "red blue white"),
         ({"lines": "top=160,0,160,100"}, "red"),
+        (
+            {"lines": "a=160,0,160,240@*230000.mp4", "directions": "a=x,y", "direction": "x"},
+            "white",
+        ),
         (LOW, "blue white"),
         ({"zones": "round=circle:160,50,30"}, "red"),
         (LINE | {"direction": "backward"}, "blue"),
@@ -114,6 +120,15 @@ def test_json_has_a_line_an_input_with_the_fields_of_a_scan(archive, capsys):
         del scan["source"], scan["folder"]
         assert {name: found[name] for name in scan} == scan
     assert contents(Path("out")) == before
+
+
+@pytest.mark.parametrize("form", ["--json", "--metres-per-pixel=0.1", "--directions=gate=in,out"])
+def test_processes_that_share_an_archive_print_the_same(scanned, capsys, monkeypatch, form):
+    arguments = "search", scanned / "out", "--line", LINE["lines"], form
+    alone = run_command(capsys, *arguments)
+    monkeypatch.setattr(listing, "BYTES_A_PROCESS", 1)
+    assert run_command(capsys, *arguments) == alone
+    assert form == "--json" or re.search(r"gate +(in|forward) +2\b", alone.out)
 
 
 def test_a_search_loads_no_decoder_or_compiler(scanned):

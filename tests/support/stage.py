@@ -3,6 +3,11 @@
 import numpy as np
 
 from whatmoved.activity import Activity
+from whatmoved.pipeline.concluding import conclude
+from whatmoved.pipeline.recorder import Recorder
+from whatmoved.records.result import ScanResult
+from whatmoved.results.store import new_store
+from whatmoved.settings import Settings
 from whatmoved.records.moment import Moment, MovingObject, Segmentation
 from whatmoved.records.picture import ArrayPicture
 from whatmoved.settings.activity import ActivitySettings
@@ -52,3 +57,17 @@ def play(objects_at, seconds, fps=25, **settings):
     happenings += activity.finish()
     kinds = "event_started", "event", "track", "crossing", "visit"
     return activity, {kind: [each for each in happenings if each.kind == kind] for kind in kinds}
+
+
+def answered(objects_at, seconds, fps=25, **settings):
+    """The result that a scan of the scene would give."""
+    result = ScanResult("stage", SIZE, fps, Settings.checked(**settings), end=seconds)
+    with new_store() as store:
+        activity = Activity(result.settings, SIZE)
+        recorder = Recorder(store, activity, crops=False)
+        for index in range(round(seconds * fps)):
+            now = moment(index / fps, objects_at(index / fps), index)
+            recorder.add(now, activity.update(now))
+        recorder.finish(activity.finish())
+        conclude(store, result, None, keep=True)
+    return result

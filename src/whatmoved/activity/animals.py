@@ -28,6 +28,9 @@ class Trial:
 
     Args:
         visits: Its own.
+
+    Attributes:
+        seen: The seconds for which it was in sight.
     """
 
     def __init__(
@@ -58,6 +61,7 @@ class Trial:
             if end - start >= settings.min_bout
         ]
         self._unseen = _runs(times, np.diff(sightings["frame"]) > 1)
+        self.seen = self.animal.end - self.animal.start - _length(self._unseen)
         self._visits = {z.name: [v for v in visits if v.zone == z.name] for z in settings.zones}
 
     def bouts(self, spans: Sequence[Span]) -> list[Bout]:

@@ -47,7 +47,7 @@ class Activity:
         self._lines = [
             LineCounter(each, settings.direction_names(each.name)) for each in settings.lines
         ]
-        self._zones = [ZoneWatcher(zone) for zone in settings.zones]
+        self._zones = [ZoneWatcher(zone, settings.anchor) for zone in settings.zones]
         names: list[str | None] = [zone.name for zone in settings.zones]
         ids = count(1)
         self._finders = [EventFinder(settings, name, ids) for name in names or [None]]

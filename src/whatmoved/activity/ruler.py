@@ -8,10 +8,15 @@ from whatmoved.activity.sightings import Rows
 from whatmoved.records.picture import Size
 from whatmoved.settings.activity import ActivitySettings
 
-SPEED_SECONDS = 0.5
+SPEED_SECONDS = 0.75
 """A crossing's speed is measured from this long before it until this long after."""
 
-_PAIRS = 9
+_SAMPLES = 9
+_OTHERS = np.array([np.delete(np.arange(_SAMPLES), each) for each in range(_SAMPLES)])
+
+_HALO = 1 / 400
+"""Of the picture's longer side: about one analysed pixel, by which a mask overshoots its object.
+On slanted ground that would put a vehicle nearer, and so slower, than it is."""
 
 
 class Ruler:
@@ -47,36 +52,58 @@ class Ruler:
     def speeds(self, sightings: Rows, rows: Rows, firsts: Rows, lasts: Rows) -> Rows:
         """The speed between each of these rows and the one before, or NaN if it is unknown.
 
-        It is the median over pairs of sightings on either side, so that a box that jumps, as when
-        a shadow joins it, has no say. `firsts` and `lasts` bound each row's track.
+        It is Siegel's repeated median of the velocities between sightings on either side, so a
+        box that jumps, as when a shadow joins it, has no say. `firsts` and `lasts` bound each
+        row's track.
         """
-        times, low, high = sightings["time"], firsts[:, None], lasts[:, None]
-        step = np.maximum(times[rows] - times[rows - 1], 1e-3)
-        reach = np.maximum(np.rint(SPEED_SECONDS / step), 1)[:, None]
-        # Where the track is short on one side, the pairs still centre on the line.
-        room = np.minimum(rows - firsts, lasts - rows + 1)[:, None]
-        reach = np.minimum(reach, np.maximum(room, 3))
-        starts = rows[:, None] - reach + np.rint(np.linspace(0, 1, _PAIRS) * (reach - 1))
-        a, b = (np.clip(each, low, high).astype(int) for each in (starts, starts + reach))
+        times = sightings["time"]
+        reach = np.rint(SPEED_SECONDS / np.maximum(times[rows] - times[rows - 1], 1e-3))
+        if self._on_ground:
+            firsts, lasts = self._with_feet_in_view(sightings, rows, firsts, lasts)
+        # Where the track is short on one side, the window narrows, and then moves to the other.
+        reach = np.clip(np.minimum(rows - firsts, lasts - rows + 1), reach * 2 // 3, reach).clip(1)
+        low = np.maximum(np.minimum(rows - reach, lasts + 1 - 2 * reach), firsts)
+        high = np.minimum(low + 2 * reach - 1, lasts)
+        chosen = np.rint(np.linspace(low, high, _SAMPLES, axis=1)).astype(int)
+        places = np.array(self.project(*self._steady_places(sightings["box"][chosen])))
+        # Near zero, float32 is precise enough, and twice as fast.
+        places = (places - self._origin[:, None, None]).astype(np.float32)
+        times = (times[chosen] - times[chosen[:, :1]]).astype(np.float32)
         with np.errstate(invalid="ignore", divide="ignore"):
-            speeds = self._moved(sightings["box"][a], sightings["box"][b]) / (times[b] - times[a])
-        speeds.sort(axis=1)  # NaN comes last.
-        known, each = np.isfinite(speeds).sum(axis=1), np.arange(len(rows))
-        return np.asarray((speeds[each, (known - 1) // 2] + speeds[each, known // 2]) / 2)
+            velocities = (places[..., _OTHERS] - places[..., None]) / (
+                times[:, _OTHERS] - times[..., None]
+            )
+        return np.asarray(np.hypot(*_median(_median(velocities))), float)
 
-    def _moved(self, before: Rows, after: Rows) -> Rows:
-        """How far objects went between two boxes. An edge that the picture cuts off has no say."""
-        before, after = before.astype(float), after.astype(float)
-        (x, y), shifts = self._places(before), []
+    def _with_feet_in_view(
+        self, sightings: Rows, rows: Rows, firsts: Rows, lasts: Rows
+    ) -> tuple[Rows, Rows]:
+        """Narrower bounds: the run of sightings nearest to each row that end above the picture's
+        lower edge. A lorry's centre crosses a line long after its wheels have left the picture."""
+        is_seen = sightings["box"][:, 3] < self._size[1]
+        edges = np.flatnonzero(np.diff(is_seen, prepend=False, append=False))
+        runs = edges.reshape(-1, 2)[edges[1::2] - edges[::2] > 2]
+        if not len(runs):
+            return firsts, lasts
+        after = np.searchsorted(runs[:, 0], rows, "right")
+        near = runs[np.clip([after - 1, after], 0, len(runs) - 1)]
+        lows, highs = np.maximum(near[..., 0], firsts), np.minimum(near[..., 1] - 1, lasts)
+        gaps = np.where(lows < highs, np.maximum(lows - rows, rows - highs), np.inf)
+        nearest, is_found = (gaps.argmin(axis=0), np.arange(len(rows))), gaps.min(axis=0) < np.inf
+        return np.where(is_found, lows[nearest], firsts), np.where(is_found, highs[nearest], lasts)
+
+    def _steady_places(self, boxes: Rows) -> list[Rows]:
+        """x and y for rows of boxes. An edge that the picture cuts off in a row has no say."""
+        places = []
         for axis, limit in enumerate(self._size):
-            low, high = (after[..., side] - before[..., side] for side in (axis, axis + 2))
-            has_low = np.minimum(before[..., axis], after[..., axis]) > 0
-            has_high = np.maximum(before[..., axis + 2], after[..., axis + 2]) < limit
+            low, high = boxes[..., axis].astype(float), boxes[..., axis + 2].astype(float)
+            has_low, has_high = (low > 0).all(axis=1), (high < limit).all(axis=1)
             if axis and self._on_ground:
-                shifts.append(np.where(has_high, high, np.nan))
+                places.append(np.where(high < limit, high - _HALO * max(self._size), np.nan))
             else:
-                shifts.append((low * has_low + high * has_high) / (1 + (has_low & has_high)))
-        return self._between(x, y, x + shifts[0], y + shifts[1])
+                share = np.reshape(1.0 + has_high - has_low, (-1, 1)) / 2
+                places.append(low + (high - low) * share)
+        return places
 
     def _between(self, x1: Rows, y1: Rows, x2: Rows, y2: Rows) -> Rows:
         (a, b), (c, d) = self.project(x1, y1), self.project(x2, y2)
@@ -86,6 +113,17 @@ class Ruler:
         """The boxes' centres, or their feet when measuring on the ground."""
         x1, y1, x2, y2 = np.moveaxis(np.asarray(boxes, float), -1, 0)
         return (x1 + x2) / 2, y2 if self._on_ground else (y1 + y2) / 2
+
+
+def _median(values: Rows) -> Rows:
+    """Along the last axis, without NaN. It sorts in place, and is much faster than NumPy's."""
+    values.sort()  # NaN comes last.
+    if not np.isnan(values[..., -1]).any():
+        count = values.shape[-1]
+        return np.asarray((values[..., (count - 1) // 2] + values[..., count // 2]) / 2)
+    known = np.count_nonzero(~np.isnan(values), axis=-1, keepdims=True)
+    low, high = (np.take_along_axis(values, at // 2, -1)[..., 0] for at in (known - 1, known))
+    return np.asarray((low + high) / 2)
 
 
 def _homography(seen: Rows, real: Rows) -> Rows:

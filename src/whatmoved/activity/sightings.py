@@ -31,6 +31,9 @@ MOVING, EARLY = 1, 2
 FIELDS = 11
 """Numbers in a sighting, in the order above."""
 
+_TAIL = 0.25
+"""A tail pulls the box's centre away from the body about five times as far as the centroid."""
+
 
 def as_sightings(numbers: Any) -> Rows:
     """Sightings from `FIELDS` numbers each."""
@@ -44,9 +47,11 @@ def as_sightings(numbers: Any) -> Rows:
 
 def anchor_of(anchor: str, box: Any, centroid: Any) -> tuple[Any, Any]:
     """The point that crosses lines and enters zones, from numbers or from arrays of them."""
-    if anchor == "centroid":
-        return centroid[0] + 0.5, centroid[1] + 0.5  # From a pixel's number to its middle.
-    return (box[0] + box[2]) / 2, box[3] - 0.5 if anchor == "bottom" else (box[1] + box[3]) / 2
+    across, down = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
+    if anchor in ("centre", "bottom"):
+        return across, box[3] - 0.5 if anchor == "bottom" else down
+    x, y = centroid[0] + 0.5, centroid[1] + 0.5  # From a pixel's number to its middle.
+    return (x + _TAIL * (x - across), y + _TAIL * (y - down)) if anchor == "body" else (x, y)
 
 
 class Batch:

@@ -4,7 +4,8 @@ Arrays locate every sighting at once. Only those at which something changes then
 counters that `Activity` feeds frame by frame.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -34,7 +35,7 @@ def survey(
 ) -> Survey:
     """What the tracks did at the lines and in the zones. Movements are kept to `spans`."""
     lines = [LineCounter(line, settings.direction_names(line.name)) for line in settings.lines]
-    zones = [ZoneWatcher(zone) for zone in settings.zones]
+    zones = [ZoneWatcher(zone, settings.anchor) for zone in settings.zones]
     ruler, rules = Ruler(settings, size), EventRules(settings)
     crossings: list[Crossing] = []
     visits: list[ZoneVisit] = []
@@ -42,10 +43,11 @@ def survey(
     movements = {name: [np.empty(0, MOVEMENT)] for name in names or [None]}
     under_way: list[int] = []
 
-    def end(ended: Iterable[int]) -> None:
-        for track in ended:
-            crossings.extend(each for line in lines if (each := line.end(track)))
-            visits.extend(visit for zone in zones if (visit := zone.end(track)))
+    def end(ended: list[int]) -> None:
+        for line in lines:
+            crossings.extend(filter(None, map(line.end, ended)))
+        for zone in zones:
+            visits.extend(filter(None, map(zone.end, ended)))
 
     for batch in tracks.batches():
         x, y = batch.anchors(settings.anchor) if lines or zones else (batch.times, batch.times)
@@ -65,11 +67,11 @@ def survey(
         if not zones:
             movements[None].append(find_movements(batch, moving, rules, size))
         *ended, last = dict.fromkeys(under_way + batch.tracks.tolist())
-        end(ended if lines or zones else ())
+        end(ended)
         under_way = [last]
     end(under_way)
-    crossings.sort(key=lambda each: (each.time, each.track, each.line))
-    visits.sort(key=lambda each: (each.start, each.track, each.zone))
+    crossings.sort(key=attrgetter("time", "track", "line"))
+    visits.sort(key=attrgetter("start", "track", "zone"))
     return Survey(crossings, visits, {k: np.concatenate(v) for k, v in movements.items()})
 
 

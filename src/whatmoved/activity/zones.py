@@ -11,6 +11,9 @@ from whatmoved.records.activity import ZoneTotals, ZoneVisit
 _GRAZE = 0.2
 """Seconds. A shorter stay counts only if it came well inside."""
 
+_STEADY_CLEARANCE = 0.03
+"""A centroid jitters far less than a box, and time spent within the margin counts as inside."""
+
 
 @dataclass(slots=True)
 class _Stay:
@@ -27,9 +30,10 @@ class ZoneWatcher:
     `is_near`, `touches` and `locate` take numbers, or arrays of them.
     """
 
-    def __init__(self, zone: Zone) -> None:
+    def __init__(self, zone: Zone, anchor: str) -> None:
         self.zone = zone
         self.totals = ZoneTotals()
+        self._clearance = CLEARANCE if anchor in ("centre", "bottom") else _STEADY_CLEARANCE
         self._bounds = bounds(zone.points)
         self._stays: dict[int, _Stay] = {}
 
@@ -48,7 +52,7 @@ class ZoneWatcher:
     def locate(self, x: Any, y: Any, box: Any) -> tuple[Any, Any]:
         """Whether an anchor is inside, and whether it is on the edge."""
         width, height, points = box[2] - box[0], box[3] - box[1], self.zone.points
-        margin = CLEARANCE * (width + height - abs(width - height)) / 2  # Of the shorter side.
+        margin = self._clearance * (width + height - abs(width - height)) / 2  # The shorter side.
         return contains(points, x, y), outline_meets(points, x, y, margin, margin)
 
     def update(

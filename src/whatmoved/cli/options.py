@@ -59,7 +59,7 @@ ACTIVITY: Options = {
     "min_event": value("--min-event", "TIME", "The shortest event. Default: 0."),
     "merge_gap": value("--merge-gap", "TIME", "Shorter pauses split no event. Default: 1.5."),
     "anchor": value(
-        "--anchor", "POINT", "What crosses lines: centre (default), bottom or centroid."
+        "--anchor", "POINT", "What crosses lines: centre (default), bottom, centroid or body."
     ),
     "directions": values("--directions", "LINE=A,B", "Names for forward and backward. Repeatable."),
     "metres_per_pixel": value("--metres-per-pixel", "SCALE", "Give speeds in metres a second."),

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from whatmoved.cli.console import complain, print_json, print_table, say, show
+from whatmoved.cli.console import complain, print_long_json, print_table, say, show
 from whatmoved.cli.options import (
     ACTIVITY,
     ANIMALS,
@@ -22,8 +22,6 @@ from whatmoved.cli.options import (
 
 if TYPE_CHECKING:
     from whatmoved.records.archive import Matches
-
-MAX_PRINTED = 500
 
 QUERY: Options = {
     "direction": value("--direction", "NAME", "forward, backward, or a name from --directions."),
@@ -75,17 +73,18 @@ def search(
     With lines or zones, the objects that crossed or touched them match. Each other option narrows
     the answer. The results are never changed.
     """
-    from whatmoved.results.summary import summarise_search
+    from whatmoved.searching.listing import Listing
     from whatmoved.results.wording import describe_gap
     from whatmoved.searching.request import Request
     from whatmoved.searching.run import run_search
 
-    found = run_search(results, Request.of(config, **options), videos or ())
+    listing = Listing(as_json=as_json)
+    found = run_search(results, Request.of(config, **options), videos or (), listing)
     if as_json:
         for result in found.results:
-            print_json(summarise_search(result, found.unscanned))
+            print(listing.json_line(result, found.unscanned), flush=True)
     else:
-        _print_matches(found)
+        _print_matches(found, listing.count)
     for result in found.results:
         for warning in result.warnings:
             say(f"warning: {result.source}: {warning}")
@@ -100,9 +99,10 @@ def search(
         raise typer.Exit(1)
 
 
-def _print_matches(found: "Matches") -> None:
+def _print_matches(found: "Matches", count: int) -> None:
     from whatmoved.cli.results import counted, print_totals
     from whatmoved.results.wording import describe
+    from whatmoved.searching.listing import MAX_PRINTED
     from whatmoved.settings.times import show_clock, timecode
 
     results, shown = found.results, found[:MAX_PRINTED]
@@ -112,7 +112,7 @@ def _print_matches(found: "Matches") -> None:
         for start, end in ([(each.start, each.end)] if each.searched is None else each.searched)
     )
     where = results[0].source if len(results) == 1 else counted(len(results), "input")
-    show(f"{counted(len(found), 'object')} in {timecode(searched)} of {where}")
+    show(f"{counted(count, 'object')} in {timecode(searched)} of {where}")
     if shown:
         settings = {each.folder: each.settings for each in results}
         table: dict[str, list[object]] = {}
@@ -127,6 +127,6 @@ def _print_matches(found: "Matches") -> None:
         left = [number for number, name in enumerate(table) if name in ("Clock", "Input", "What")]
         show()
         print_table(list(table), zip(*table.values(), strict=True), left=left)
-    if len(found) > len(shown):
-        show(f"... and {len(found) - len(shown):,} more. --json or -o lists them all.")
+    if count > len(shown):
+        show(f"... and {count - len(shown):,} more. --json or -o lists them all.")
     print_totals(results)

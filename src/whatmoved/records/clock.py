@@ -7,6 +7,8 @@ from itertools import pairwise
 from math import inf
 from typing import NamedTuple
 
+import numpy as np
+
 ROUNDING = 0.0006
 """Seconds by which a time in a table may fall short of its frame's."""
 
@@ -44,6 +46,24 @@ class WallClock(NamedTuple):
     def iso(self, seconds: float) -> str:
         """The same in ISO 8601, as tables hold it."""
         return self.at(seconds).isoformat(timespec="milliseconds")
+
+    def isos(self, times: Sequence[float]) -> list[str]:
+        """`iso` for many times, at once where the clock runs evenly through them."""
+        first, last = min(times, default=0.0), max(times, default=0.0)
+        is_set = any(first <= change.time <= last + ROUNDING for change in self.changes)
+        began, length = self.at(first), last - first
+        # A zone may change its offset and change it back, but not within a week.
+        if (
+            is_set
+            or first < 0
+            or length > 7 * 86_400
+            or self.at(last).utcoffset() != began.utcoffset()
+        ):
+            return list(map(self.iso, times))
+        elapsed = np.rint((np.array(times, float) - first) * 1e6).astype("m8[us]")
+        texts = np.datetime_as_string(np.datetime64(began.replace(tzinfo=None)) + elapsed, "ms")
+        offset = self.iso(first)[23:]
+        return [text + offset for text in texts.tolist()]
 
     def seconds(self, moment: datetime) -> float:
         """When the clock first reached `moment`; negative if that was before the recording.

@@ -23,6 +23,9 @@ from whatmoved.results.catalogue import Catalogue, whole_track
 from whatmoved.results.filtering import Filter
 from whatmoved.settings.query import Query
 
+_WELL_SEEN = 0.9
+"""The share of a trial. An animal that was in sight for less gets a warning."""
+
 
 class Answer(NamedTuple):
     """What `answer` found besides that which it put in the result.
@@ -131,6 +134,11 @@ def _study(
         sightings = whole_track(catalogue.store, identity)
         trial = Trial(identity, sightings, visits, settings, catalogue.ruler)
         result.animals.append(trial.animal)
+        if trial.seen < _WELL_SEEN * result.duration:
+            result.warnings.append(
+                f"animal {identity} was seen for only {trial.seen:.0f} of {result.duration:.0f} s;"
+                " if it rested for long, scan with --hold inf and a --background"
+            )
         result.bouts += trial.bouts(spans)
         result.measures += trial.measures(Measure, spans)
         for interval in intervals(result.start, result.end, settings.interval, None):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 
 import numpy as np
 
@@ -36,11 +37,15 @@ class Catalogue:
         self.ids, self.starts, self.ends = numbers[0].astype(np.int64), numbers[1], numbers[2]
         self.pixels = numbers[3:5].max(axis=0)
         self.sizes = (numbers[3:5] * ruler.scales(numbers[5:].T)).T
-        self.distances = np.zeros(len(self.ids))
-        for tracks, lengths, boxes in store.waypoints():
-            steps, ends = np.append(ruler.steps(boxes), 0), np.cumsum(lengths)
+
+    @cached_property
+    def distances(self) -> Rows:
+        distances = np.zeros(len(self.ids))
+        for tracks, lengths, boxes in self.store.waypoints():
+            steps, ends = np.append(self.ruler.steps(boxes), 0), np.cumsum(lengths)
             steps[ends - 1] = 0  # From one piece to the next is no step.
-            np.add.at(self.distances, self.rows(tracks), np.add.reduceat(steps, ends - lengths))
+            np.add.at(distances, self.rows(tracks), np.add.reduceat(steps, ends - lengths))
+        return distances
 
     @property
     def speeds(self) -> Rows:

@@ -10,7 +10,7 @@ from whatmoved.records.archive import Matches
 from whatmoved.records.matches import Match
 from whatmoved.records.result import ScanResult, TableName
 from whatmoved.results.layout import BATCH_HEADER, TABLES
-from whatmoved.results.rows import Row, columns, to_row
+from whatmoved.results.rows import FRACTIONAL, Row, columns, to_row, to_rows
 from whatmoved.results.tables import POSITION_COLUMNS, batch_row, position_rows, records_of
 
 if TYPE_CHECKING:
@@ -20,18 +20,9 @@ _KINDS = {name: kind for kind, name in TABLES.items()} | {
     "traffic": IntervalCount,
     "matches": Match,
 }
-_TYPES = {
-    name: dtype
-    for dtype, names in {
-        "int64": "id track animal object_count size best_index x1 y1 x2 y2 forward backward "
-        "bouts entries",
-        "float64": "start end duration time best_time width height distance speed crossing_speed "
-        "x y dwell length seconds immobile latency unseen forward_mean forward_p85 backward_mean "
-        "backward_p85",
-        "bool": "entered exited",
-    }.items()
-    for name in names.split()
-}
+_WHOLE = "id track animal object_count size best_index x1 y1 x2 y2 forward backward bouts entries"
+_TYPES = dict.fromkeys(_WHOLE.split(), "int64") | dict.fromkeys(FRACTIONAL, "float64")
+_TYPES |= {"entered": "bool", "exited": "bool"}
 
 
 def dataframe(result: ScanResult, table: TableName) -> "DataFrame":
@@ -65,8 +56,7 @@ def _rows(result: ScanResult, table: TableName) -> Iterable[Row]:
     records = (
         records_of(result, _KINDS[table]) if table in TABLES.values() else getattr(result, table)
     )
-    clock = result.clock
-    return (to_row(record, clock, lists=False) for record in records)
+    return to_rows(records, result.clock)
 
 
 def _typed(rows: list[Row], header: Sequence[str]) -> "DataFrame":

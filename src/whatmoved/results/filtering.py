@@ -50,7 +50,7 @@ class Filter:
         query, catalogue, settings = self._query, self._catalogue, self._settings
         pixels, metres = query.sizes(settings)
         passes = _between(catalogue.pixels, pixels) & _between(catalogue.sizes.max(axis=1), metres)
-        if not settings.lines:
+        if query.has_speed and not settings.lines:
             passes &= _between(catalogue.speeds, self._speeds)
         if not settings.zones:
             passes &= _between(catalogue.ends - catalogue.starts, self._dwells)

@@ -23,9 +23,9 @@ def find_matches(
     rows, lookup = catalogue.rows(ids), Lookup(result, catalogue.animals)
     whence = Whence(result.source, result.folder, result.clock, catalogue.ruler.unit, lookup.crop)
     colours = {text: tuple(text.split()) for text in set(catalogue.colours)}
-    columns = catalogue.starts, catalogue.ends, *catalogue.sizes.T, catalogue.speeds
+    columns = catalogue.starts, catalogue.ends, *catalogue.sizes.T
     matches = {}
-    for track, row, start, end, width, height, speed in zip(
+    for track, row, start, end, width, height in zip(
         ids, rows.tolist(), *(column[rows].tolist() for column in columns), strict=True
     ):
         if own := times.get(track):
@@ -33,8 +33,12 @@ def find_matches(
         elif result.searched and (parts := common_spans([(start, end)], result.searched)):
             start, end = parts[0][0], parts[-1][1]
         looks = colours[catalogue.colours[row]], catalogue.labels[row]
-        matches[track] = Match(whence, track, start, end, (width, height), speed, *looks)
+        matches[track] = Match(whence, track, start, end, (width, height), None, *looks)
     _describe(matches, result, found)
+    if others := [match for match in matches.values() if match.line is None]:
+        speeds = catalogue.speeds[catalogue.rows([match.track for match in others])]
+        for match, speed in zip(others, speeds.tolist(), strict=True):
+            match.speed = speed
     return sorted(matches.values(), key=attrgetter("start"))
 
 

@@ -1,8 +1,9 @@
 """Findings as flat records for tables and messages, and back again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, fields
 from functools import cache
+from itertools import repeat
 from operator import attrgetter
 from typing import Any, TypeVar
 
@@ -68,6 +69,13 @@ COLUMNS: dict[type, tuple[str, ...]] = {
 }
 """The fields of each kind that hold one plain value."""
 
+FRACTIONAL = {
+    *("start", "end", "duration", "time", "best_time", "dwell", "seconds", "immobile", "latency"),
+    *("unseen", "x", "y", "width", "height", "length", "distance", "speed", "crossing_speed"),
+    *("forward_mean", "forward_p85", "backward_mean", "backward_p85"),
+}
+"""The columns that hold floats."""
+
 _CLOCKS = {"start": "start_clock", "end": "end_clock", "time": "clock"}
 
 
@@ -77,12 +85,8 @@ def columns(kind: type, *, clocks: bool) -> list[str]:
     return [*names, *(_CLOCKS[name] for name in names if clocks and name in _CLOCKS)]
 
 
-def to_row(record: Record, clock: WallClock | None = None, *, lists: bool = True) -> Row:
-    """A record as JSON values: its `columns`, then the lists that only JSON can hold.
-
-    Args:
-        lists: False leaves out a path's samples.
-    """
+def to_row(record: Record, clock: WallClock | None = None) -> Row:
+    """A record as JSON values: its `columns`, then the lists that only JSON can hold."""
     kind: type = type(record)
     names, read, timed = _layout(kind)
     values = [round(value, 3) if isinstance(value, float) else value for value in read(record)]
@@ -92,11 +96,35 @@ def to_row(record: Record, clock: WallClock | None = None, *, lists: bool = True
             row[_CLOCKS[name]] = clock.iso(row[name])
     if isinstance(record, Event):
         row["objects"], row["best_boxes"] = record.objects, record.best_boxes
-    elif lists and isinstance(record, Track):
+    elif isinstance(record, Track):
         row["times"], row["boxes"] = record.times.round(3).tolist(), record.boxes.tolist()
-    elif lists and isinstance(record, Animal):
+    elif isinstance(record, Animal):
         row["times"], row["path"] = record.times.round(3).tolist(), record.path.round(3).tolist()
     return row
+
+
+def to_rows(records: Sequence[Record], clock: WallClock | None) -> list[Row]:
+    """`to_row` without paths, for many records of one kind. Going by columns is much faster."""
+    if not records:
+        return []
+    table: dict[str, list[Any]] = {}
+    for name in COLUMNS[type(records[0])]:
+        cells = list(map(_PARTS.get(name) or attrgetter(name), records))
+        table[name] = _rounded_cells(cells) if name in FRACTIONAL else cells
+    if clock is not None:
+        table |= {_CLOCKS[name]: clock.isos(table[name]) for name in table if name in _CLOCKS}
+    for name in ("objects", "best_boxes") if isinstance(records[0], Event) else ():
+        table[name] = list(map(attrgetter(name), records))
+    return list(map(dict, map(zip, repeat(list(table)), zip(*table.values(), strict=True))))
+
+
+def _rounded_cells(cells: list[Any]) -> list[Any]:
+    """As `round` gives them. NumPy's rounding can differ only next to a tie."""
+    scaled = np.array(cells, float) * 1000
+    found: list[Any] = (np.rint(scaled) / 1000).tolist()
+    for row in np.flatnonzero(~(abs(scaled % 1 - 0.5) > 1e-4)).tolist():
+        found[row] = cells[row] and round(cells[row], 3)
+    return found
 
 
 _PARTS: dict[str, Callable[[Any], Any]] = {

@@ -22,7 +22,7 @@ from whatmoved.records.moment import Box
 
 VERSION = 1
 
-BATCH_ROWS = 1 << 16
+BATCH_ROWS = 1 << 15
 """Sightings read at a time: enough to hide NumPy's overhead, and few enough to stay in cache."""
 
 _BOX_AT = SIGHTING.fields["box"][1]  # type: ignore[index]

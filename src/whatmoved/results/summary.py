@@ -10,7 +10,7 @@ from whatmoved.records.animals import Measure
 from whatmoved.records.clock import ClockChange
 from whatmoved.records.matches import Gap
 from whatmoved.records.result import Clip, Failure, Origin, ScanResult
-from whatmoved.results.rows import Row, clock_rows, from_row, gap_row, rounded, to_row
+from whatmoved.results.rows import Row, clock_rows, from_row, gap_row, rounded, to_row, to_rows
 from whatmoved.settings import Settings
 from whatmoved.settings.activity import ActivitySettings
 from whatmoved.settings.detection import DetectionSettings
@@ -33,7 +33,7 @@ def summarise(result: ScanResult) -> Row:
             "source": result.source,
             "frames": result.frames,
             "duration": result.duration,
-            "events": [to_row(event, clock) for event in result.events],
+            "events": to_rows(result.events, clock),
             "changes": [to_row(change, clock) for change in result.changes],
             "set_aside": result.set_aside,
             "unscanned": [[round(time, 3) for time in span] for span in result.unscanned],
@@ -60,13 +60,12 @@ def summarise(result: ScanResult) -> Row:
     )
 
 
-def summarise_search(result: ScanResult, gaps: Iterable[Gap]) -> Row:
-    """The summary of an input that was searched, with its matches and its share of the gaps."""
+def summarise_search(result: ScanResult) -> Row:
+    """The summary of an input that was searched, with its matches."""
     clock, spans = result.clock, result.searched
     return summarise(result) | {
-        "matches": [to_row(match, clock) for match in result.matches],
+        "matches": to_rows(result.matches, clock),
         "searched": None if spans is None else [[round(t, 3) for t in span] for span in spans],
-        "gaps": [gap_row(gap) for gap in gaps if gap.source == result.source],
     }
 
 

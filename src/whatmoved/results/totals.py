@@ -51,30 +51,33 @@ def _traffic(results: Results) -> Table:
         return Table((), [])
     header = ["Line", "Direction", *["Label"] * has_labels, "Count"]
     rows = []
-    for total in sorted(_totals(results), key=lambda each: each.line):
-        label = total.label if isinstance(total, LabelCount) else "all"
+    for (line, label), total in sorted(_totals(results).items()):
         for way in "forward", "backward":
             count, name = getattr(total, way), getattr(total, f"{way}_name")
             speeds = (getattr(total, f"{way}_{figure}") for figure in ("mean", "p85"))
             cells = ["" if each is None else f"{each:.1f} {total.speed_unit}" for each in speeds]
-            if count or label == "all":
-                rows.append([total.line, name, *[label] * has_labels, count, *cells * has_speeds])
+            if count or not label:
+                rows.append([line, name, *[label or "all"] * has_labels, count, *cells * has_speeds])
     return Table([*header, *["Mean", "85th percentile"] * has_speeds], rows, len(header) - 1)
 
 
-def _totals(results: Results) -> list[IntervalCount]:
-    if len(results) == 1:
-        return [*results[0].traffic, *results[0].label_counts]
-    settings = {line: result.settings for result in results for line in result.counts}
-
-    def by_line(crossings: list[Crossing]) -> list[IntervalCount]:
-        return [
-            total_of([each for each in crossings if each.line == line], line, (0, 0), own)
-            for line, own in settings.items()
-        ]
-
-    crossings = results.crossings
-    return [*by_line(crossings), *totals_by_label(crossings, by_line)]
+def _totals(results: Results) -> dict[tuple[str, str], IntervalCount]:
+    """By line and label. Those over several inputs have speeds only if these have crossings."""
+    groups: dict[tuple[str, str], list[tuple[IntervalCount, ScanResult]]] = {}
+    for result in results:
+        for total in *result.traffic, *result.label_counts:
+            groups.setdefault((total.line, getattr(total, "label", "")), []).append((total, result))
+    totals = {}
+    for (line, label), group in groups.items():
+        total, first = group[0]
+        if len(group) > 1:
+            crossings = [each for _, result in group for each in result.crossings]
+            own = [each for each in crossings if each.line == line and label in ("", each.label)]
+            total = total_of(own, line, (0, 0), first.settings)
+            total.forward = sum(each.forward for each, _ in group)
+            total.backward = sum(each.backward for each, _ in group)
+        totals[line, label] = total
+    return totals
 
 
 def _animals(results: Results) -> Table:

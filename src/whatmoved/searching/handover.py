@@ -9,7 +9,7 @@ from whatmoved.records.matches import Gap, Match
 from whatmoved.render.gallery import gallery_page
 from whatmoved.results.files import open_csv, open_text
 from whatmoved.results.layout import BATCH_TABLE, REPORT, TABLES
-from whatmoved.results.rows import Row, columns, gap_row, to_row
+from whatmoved.results.rows import Row, columns, gap_row, to_row, to_rows
 from whatmoved.results.tables import (
     POSITION_COLUMNS,
     kinds_of,
@@ -71,9 +71,8 @@ def _write_tables(found: Matches, folder: Path) -> None:
 
     def rows_of(kind: type) -> Iterator[Row]:
         for result in results:
-            clock = result.clock
-            for record in records_of(result, kind):
-                yield to_row(record, clock, lists=False) | {"source": result.source}
+            for row in to_rows(records_of(result, kind), result.clock):
+                yield row | {"source": result.source}
 
     numbered = (
         to_row(match, match.clock) | {"match": number, "source": match.source}

@@ -1,12 +1,15 @@
 """The search of one input's results."""
 
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime, time, timedelta
 from functools import partial
 from math import inf
 from pathlib import Path
 from typing import cast
 
-from whatmoved.errors import InputError, SettingsError
+from whatmoved.errors import InputError, SettingsError, WhatmovedError
 from whatmoved.geometry import bounds
 from whatmoved.records.activity import Track
 from whatmoved.records.clock import WallClock, span_in_seconds
@@ -14,11 +17,40 @@ from whatmoved.records.result import ScanResult
 from whatmoved.records.spans import Span, common_spans
 from whatmoved.results.answering import answer
 from whatmoved.results.catalogue import catalogue_of
+from whatmoved.results.folder import input_of
 from whatmoved.results.importing import store_of
 from whatmoved.results.loading import load_outline
 from whatmoved.results.lookup import Later, Lookup
 from whatmoved.results.matching import find_matches
 from whatmoved.searching.request import Request
+from whatmoved.settings.query import Query
+
+
+Outcome = ScanResult | WhatmovedError
+
+
+def in_turn(folders: Sequence[Path], request: Request) -> list[Outcome]:
+    """Each input's answer, or why it has none."""
+    outcomes: list[Outcome] = []
+    with without_collection():
+        for folder in folders:
+            try:
+                outcomes.append(search_folder(folder, request))
+            except (InputError, SettingsError) as error:
+                outcomes.append(error)
+    return outcomes
+
+
+@contextmanager
+def without_collection() -> Iterator[None]:
+    """An answer is many small objects without cycles. Looking for cycles would add a fifth."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def search_folder(folder: Path, request: Request) -> ScanResult:
@@ -29,7 +61,7 @@ def search_folder(folder: Path, request: Request) -> ScanResult:
         SettingsError: The request does not fit them, as when a line lies outside the picture.
     """
     result = load_outline(folder)
-    result.settings = request.laid_over(result.settings)
+    result.settings = request.laid_over(result.settings, input_of(folder) or Path(result.source))
     if request.settings.started_at:
         result.started_at, result.clock_changes = request.settings.started_at, ()
         result.clock_source = "setting"
@@ -38,6 +70,8 @@ def search_folder(folder: Path, request: Request) -> ScanResult:
     if (asked := asked_spans(request, result)) is not None:
         result.searched = common_spans(asked, [(result.start, result.end)])
     query, at_shapes = request.query, request.has_shapes
+    if at_shapes and not (result.settings.lines or result.settings.zones):
+        query = Query()  # The shapes belong to other inputs, so this one has no matches.
     try:
         result.settings.check_within(result.size)
         with store_of(result) as store, catalogue_of(store, result) as catalogue:

@@ -22,7 +22,7 @@ _KEPT = {*ActivitySettings.model_fields, "interval", "timezone"}
 """The settings that stay those of the scan unless they are given."""
 
 _WRITTEN = OutputSettings.model_fields.keys() - {"interval", "masks"}
-_OWN = {*_KEPT, *_WRITTEN, "start", "end", "started_at"}
+_OWN = {*_KEPT, *_WRITTEN, "start", "end", "started_at", "inputs"}
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Request:
         asked = {name: keywords.pop(name) for name in Query.model_fields if name in keywords}
         base = gather_settings(config)
         filed = {name: getattr(base, name) for name in base.model_fields_set - _WRITTEN}
-        settings = Settings.checked(**filed | keywords)
+        settings = gather_settings(Settings.checked(**filed), **keywords)
         shown = settings.model_fields_set & (_OWN - _WRITTEN)
         words = [
             *options_for(Settings.checked(**{name: getattr(settings, name) for name in shown}))
@@ -63,7 +63,8 @@ class Request:
     @property
     def has_shapes(self) -> bool:
         """Whether it brings lines or zones of its own, which replace all those of the scans."""
-        return bool(self.settings.lines or self.settings.zones)
+        given = self.settings
+        return bool(given.lines or given.zones) or any(t.lines or t.zones for t in given.inputs)
 
     @property
     def output(self) -> Path | None:
@@ -71,9 +72,9 @@ class Request:
         folder = self.settings.output_folder
         return DEFAULT_OUTPUT if folder and self.settings.output is None else folder
 
-    def laid_over(self, scanned: Settings) -> Settings:
-        """The settings under which a fresh scan would give the answer."""
-        given = self.settings
+    def laid_over(self, scanned: Settings, path: Path) -> Settings:
+        """The settings under which a fresh scan of the input at `path` would give the answer."""
+        given = self.settings.for_input(path)
         names = (given.model_fields_set & _KEPT) | _WRITTEN
         if self.has_shapes:
             names |= {"lines", "zones"}

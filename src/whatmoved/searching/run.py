@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Unpack
@@ -16,12 +16,14 @@ from whatmoved.results.folder import input_of, is_result_folder
 from whatmoved.results.layout import STATE
 from whatmoved.results.loading import has_results, unfinished_inputs
 from whatmoved.searching.coverage import find_gaps
-from whatmoved.searching.inputs import search_folder
+from whatmoved.searching.inputs import Outcome, in_turn
+from whatmoved.settings.inputs import matches
 from whatmoved.searching.request import Request
 from whatmoved.settings import Settings
 from whatmoved.settings.keywords import SearchKeywords
 
 Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
+SearchAll = Callable[[Sequence[Path], Request], list[Outcome]]
 
 
 def search(
@@ -58,24 +60,37 @@ def search(
     return found
 
 
-def run_search(named: Paths | ScanResult, request: Request, videos: Paths = ()) -> Matches:
+def run_search(
+    named: Paths | ScanResult, request: Request, videos: Paths = (), search_all: SearchAll = in_turn
+) -> Matches:
     folders, failures = find_folders(named)
-    results: list[ScanResult] = []
-    errors: list[WhatmovedError] = []
-    for folder in folders:
-        try:
-            results.append(search_folder(folder, request))
-        except (InputError, SettingsError) as error:
-            errors.append(error)
-            failures.append(Failure(str(input_of(folder)), str(error)))
-    if not results:
-        raise errors[0]
-    found = Matches(_in_time_order(results), results)
-    found.failures, found.unscanned = failures, find_gaps(results, request)
+    for match in (table.match for table in request.settings.inputs):
+        if not any(matches(match, input_of(folder) or folder) for folder in folders):
+            logging.getLogger("whatmoved").warning("no input matches the shapes for %r", match)
+    found = search_folders(folders, failures, request=request, search_all=search_all)
     if (output := request.output) is not None:
         from whatmoved.searching.handover import hand_over
 
         hand_over(found, request, output, _as_paths(videos))
+    return found
+
+
+def search_folders(
+    folders: Sequence[Path],
+    failed: Sequence[Failure] = (),
+    *,
+    request: Request,
+    search_all: SearchAll = in_turn,
+) -> Matches:
+    """Search these inputs' results, and write nothing. `failed` are inputs that have none."""
+    outcomes = dict(zip(folders, search_all(folders, request), strict=True))
+    results = [each for each in outcomes.values() if isinstance(each, ScanResult)]
+    errors = {key: each for key, each in outcomes.items() if isinstance(each, WhatmovedError)}
+    if not results:
+        raise errors[folders[0]]
+    found = Matches(_in_time_order(results), results)
+    found.failures = [*failed, *(Failure(str(input_of(key)), str(errors[key])) for key in errors)]
+    found.unscanned = find_gaps(results, request)
     return found
 
 

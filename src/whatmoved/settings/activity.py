@@ -28,13 +28,14 @@ class ActivitySettings(Section):
         lines: Where to count crossings.
         zones: Areas to watch. With any, each has its own events, and the rest raises none.
         directions: Names for a line's forward and backward, each as `LINE=FORWARD,BACKWARD`.
-        anchor: The point of an object that crosses lines and enters zones.
+        anchor: The point of an object that crosses lines and enters zones. "body" is the centroid,
+            corrected for the pull of a tail.
         metres_per_pixel: Gives distances and speeds in metres, for a view from straight above.
         ground: Four points on flat ground, each `x, y` in pixels then `x, y` in metres. Gives
             distances and speeds in metres for a slanted view.
         speed_unit: That of the speeds in totals, once there is a scale or ground points.
         animals: How many animals there are. Their tracks are joined into that many paths, and the
-            anchor is their centroid unless another is given.
+            anchor is "body" unless another is given.
         smoothing: Seconds over which an animal's path is averaged before it is measured.
         immobile_speed: An animal is immobile below this many of its own lengths a second.
         min_bout: The shortest bout of immobility, in seconds.
@@ -45,7 +46,7 @@ class ActivitySettings(Section):
     lines: Lines = ()
     zones: Zones = ()
     directions: Directions = ()
-    anchor: Literal["centre", "bottom", "centroid"] = "centre"
+    anchor: Literal["centre", "bottom", "centroid", "body"] = "centre"
     metres_per_pixel: FiniteFloat | None = Field(default=None, gt=0)
     ground: Annotated[tuple[GroundPoint, ...] | None, BeforeValidator(parse_ground)] = None
     speed_unit: Literal["km/h", "mph", "m/s"] = "km/h"
@@ -56,9 +57,9 @@ class ActivitySettings(Section):
 
     @model_validator(mode="before")
     @classmethod
-    def _animals_have_centroids(cls, values: Any) -> Any:
+    def _animals_go_by_their_bodies(cls, values: Any) -> Any:
         is_study = isinstance(values, dict) and values.get("animals")
-        return {"anchor": "centroid"} | values if is_study else values
+        return {"anchor": "body"} | values if is_study else values
 
     @field_validator("anchor", "speed_unit", mode="before")
     @classmethod

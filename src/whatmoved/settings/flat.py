@@ -10,6 +10,7 @@ from whatmoved.settings.labels import LabelSettings
 from whatmoved.settings.live import LiveSettings
 from whatmoved.settings.page import PageSettings
 from whatmoved.settings.scanning import BatchSettings, OutputSettings, ReadingSettings
+from whatmoved.settings.shapes import split_directions
 
 
 class Settings(
@@ -31,7 +32,11 @@ class Settings(
             return self
         tables: list[Self | InputShapes] = [self]
         tables += [table for table in self.inputs if matches(table.match, path)]
+        foreign = {line.name for table in self.inputs for line in table.lines}
+        foreign -= {line.name for table in tables for line in table.lines}
+        named = [each for each in self.directions if split_directions(each)[0] not in foreign]
         return self.changed(
+            **{"directions": named} if self.directions else {},
             inputs=(),
             lines=[*{line.name: line for table in tables for line in table.lines}.values()],
             zones=[*{zone.name: zone for table in tables for zone in table.zones}.values()],

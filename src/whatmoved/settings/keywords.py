@@ -36,7 +36,7 @@ class ActivityKeywords(TypedDict, total=False):
     zones: Zone | Iterable[Zone | str | Mapping[str, Any] | tuple[str, Any]] | None
     inputs: Iterable[Mapping[str, Any]]
     directions: Iterable[str]
-    anchor: Literal["centre", "center", "bottom", "centroid"]
+    anchor: Literal["centre", "center", "bottom", "centroid", "body"]
     metres_per_pixel: float | None
     ground: Iterable[Iterable[float] | str] | None
     speed_unit: Literal["km/h", "mph", "m/s"]
