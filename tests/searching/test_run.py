@@ -1,7 +1,6 @@
 import json
 import os
 import re
-from whatmoved.searching import listing
 import shutil
 import subprocess
 import sys
@@ -15,6 +14,7 @@ from tests.support.scans import COUNTS, GATE, contents, run_command
 from whatmoved.errors import InputError, SettingsError
 from whatmoved.pipeline.relabelling import write_labels
 from whatmoved.results.files import decode_image
+from whatmoved.searching import listing
 
 LINE = {"lines": "gate=160,0,160,240"}
 LOW = {"zones": "low=100,140,220,240"}

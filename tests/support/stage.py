@@ -5,11 +5,11 @@ import numpy as np
 from whatmoved.activity import Activity
 from whatmoved.pipeline.concluding import conclude
 from whatmoved.pipeline.recorder import Recorder
+from whatmoved.records.moment import Moment, MovingObject, Segmentation
+from whatmoved.records.picture import ArrayPicture
 from whatmoved.records.result import ScanResult
 from whatmoved.results.store import new_store
 from whatmoved.settings import Settings
-from whatmoved.records.moment import Moment, MovingObject, Segmentation
-from whatmoved.records.picture import ArrayPicture
 from whatmoved.settings.activity import ActivitySettings
 from whatmoved.tracking.tracker import Tracker
 

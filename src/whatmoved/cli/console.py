@@ -5,7 +5,7 @@ import logging
 import re
 import sys
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any, TextIO
 from unicodedata import combining, east_asian_width
 

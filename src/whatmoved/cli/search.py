@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from whatmoved.cli.console import complain, print_long_json, print_table, say, show
+from whatmoved.cli.console import complain, print_table, say, show
 from whatmoved.cli.options import (
     ACTIVITY,
     ANIMALS,
@@ -73,8 +73,8 @@ def search(
     With lines or zones, the objects that crossed or touched them match. Each other option narrows
     the answer. The results are never changed.
     """
-    from whatmoved.searching.listing import Listing
     from whatmoved.results.wording import describe_gap
+    from whatmoved.searching.listing import Listing
     from whatmoved.searching.request import Request
     from whatmoved.searching.run import run_search
 

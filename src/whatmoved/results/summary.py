@@ -1,16 +1,14 @@
 """A result as one JSON object: the line that `--json` prints, and `summary.json`."""
 
 import json
-from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 
 from whatmoved.records.activity import Change, Event, IntervalCount, LabelCount, ZoneTotals
 from whatmoved.records.animals import Measure
 from whatmoved.records.clock import ClockChange
-from whatmoved.records.matches import Gap
 from whatmoved.records.result import Clip, Failure, Origin, ScanResult
-from whatmoved.results.rows import Row, clock_rows, from_row, gap_row, rounded, to_row, to_rows
+from whatmoved.results.rows import Row, clock_rows, from_row, rounded, to_row, to_rows
 from whatmoved.settings import Settings
 from whatmoved.settings.activity import ActivitySettings
 from whatmoved.settings.detection import DetectionSettings

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from whatmoved.activity.intervals import total_of, totals_by_label
-from whatmoved.records.activity import Crossing, IntervalCount, LabelCount
+from whatmoved.activity.intervals import total_of
+from whatmoved.records.activity import IntervalCount
 from whatmoved.records.archive import Results
 from whatmoved.records.result import ScanResult
 from whatmoved.settings.times import show_length
@@ -57,7 +57,9 @@ def _traffic(results: Results) -> Table:
             speeds = (getattr(total, f"{way}_{figure}") for figure in ("mean", "p85"))
             cells = ["" if each is None else f"{each:.1f} {total.speed_unit}" for each in speeds]
             if count or not label:
-                rows.append([line, name, *[label or "all"] * has_labels, count, *cells * has_speeds])
+                rows.append(
+                    [line, name, *[label or "all"] * has_labels, count, *cells * has_speeds]
+                )
     return Table([*header, *["Mean", "85th percentile"] * has_speeds], rows, len(header) - 1)
 
 

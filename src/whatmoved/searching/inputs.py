@@ -25,7 +25,6 @@ from whatmoved.results.matching import find_matches
 from whatmoved.searching.request import Request
 from whatmoved.settings.query import Query
 
-
 Outcome = ScanResult | WhatmovedError
 
 

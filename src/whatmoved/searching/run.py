@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Unpack
 
-from whatmoved.errors import InputError, SettingsError, WhatmovedError
+from whatmoved.errors import InputError, WhatmovedError
 from whatmoved.records.archive import Matches
 from whatmoved.records.clock import seconds_between
 from whatmoved.records.matches import Match
@@ -17,9 +17,9 @@ from whatmoved.results.layout import STATE
 from whatmoved.results.loading import has_results, unfinished_inputs
 from whatmoved.searching.coverage import find_gaps
 from whatmoved.searching.inputs import Outcome, in_turn
-from whatmoved.settings.inputs import matches
 from whatmoved.searching.request import Request
 from whatmoved.settings import Settings
+from whatmoved.settings.inputs import matches
 from whatmoved.settings.keywords import SearchKeywords
 
 Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
