@@ -22,7 +22,7 @@ from whatmoved.labels.subjects import Subject, colours_in
 from whatmoved.labels.timeline import Timeline
 from whatmoved.labels.windows import Window
 from whatmoved.parameters import DEFAULTS
-from whatmoved.records.moment import Moment
+from whatmoved.records.moment import Moment, MovingObject
 
 _NEVER = 1e6
 
@@ -58,6 +58,8 @@ class Parting:
         for subject in unpaired:
             if subject not in pairs and self._is_in_view(subject.box):
                 self._miss(subject)
+        if any(self._has_company(each, each.box) for each in self._active):
+            self._roster.crowded_at = self._time
         for subject, finding in pairs.items():
             self._take(subject, finding)
         for subject in asked:
@@ -109,7 +111,7 @@ class Parting:
         time, box, blob = self._time, finding.box, subject.blob
         subject.ballot.add(finding, is_cut=is_cut(box, self._size))
         subject.hits += 1
-        if blob and not self._has_company(finding, subject.box):
+        if blob and self._will_do(blob, finding):
             return
         heir = None
         if blob:
@@ -133,9 +135,10 @@ class Parting:
         subject.resting = not is_in_mask and time - subject.moved_at > DEFAULTS.pause_seconds
         if is_new and subject.velocity is not None and not subject.resting:
             self._timeline.extend_back(subject, first_seen - p.interval)
-        if is_in_mask and subject.hits > 2:
-            hosts = (each for each in self._blobs if inside(box, each.box) > 0.7)
-            subject.confirmed |= any(each.confirmed and each.moving for each in hosts)
+        if is_in_mask and subject.hits >= p.least_hits:
+            hosts = [each for each in self._blobs if each.moving and inside(box, each.box) > 0.5]
+            may_be_parked = kind_of(finding.label) == "vehicle"
+            subject.confirmed |= any(each.confirmed or not may_be_parked for each in hosts)
         if self._has_company(finding, box):
             subject.crowded_at = time
         if not any(inside(box, each.box) > 0.3 for each in self._sure if each is not finding):
@@ -157,11 +160,18 @@ class Parting:
     def _rejoin(self, subject: Subject, finding: Finding) -> None:
         """Have a subject that is alone again follow its blob, which needs no model."""
         blob = max(self._blobs, key=lambda each: overlap(each.box, finding.box), default=None)
-        if blob is None or subject.resting or self._has_company(finding, np.array(blob.box)):
+        if blob is None or subject.resting or not self._will_do(blob, finding):
             return
-        is_overdue = self._time - subject.crowded_at > p.alone_seconds
-        if overlap(blob.box, finding.box) > (0.15 if is_overdue else 0.6):
+        is_alone = self._time - subject.crowded_at > p.alone_seconds
+        hides = any(shared(each.box, blob.box) for each in self._roster.hidden())
+        if is_alone and not hides and overlap(blob.box, finding.box) > 0.15:
             self._roster.bind(subject, blob)
+
+    def _will_do(self, blob: MovingObject, finding: Finding) -> bool:
+        """Whether the blob can stand for the finding. Crowds leave ghosts, so there it must fit."""
+        is_calm = self._time - self._roster.crowded_at > p.calm_seconds
+        fits = overlap(blob.box, finding.box) > p.good_overlap or size_of(blob.box) < p.least_size
+        return (is_calm or fits) and not self._has_company(finding, np.array(blob.box))
 
     def _has_company(self, finding: Finding, box: Corners) -> bool:
         """Whether another object that moves touches the box or the finding."""

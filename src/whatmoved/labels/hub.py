@@ -15,8 +15,8 @@ from whatmoved.labels import is_installed
 from whatmoved.records.picture import Image
 from whatmoved.settings.labels import DEFAULT_MODEL, Answer
 
-_SOFTMAX_POWER = 4
-"""DETR's softmax gives 0.85 where detectors with sigmoid scores give 0.5. This evens them out."""
+_SOFTMAX_ODDS = 12
+"""DETR's softmax gives these odds where detectors with sigmoid scores give even ones."""
 _BATCH_PIXELS = 2_000_000
 _TIMEOUT = 10
 
@@ -71,10 +71,10 @@ class HubModel:
                 outputs, threshold=0.1, target_sizes=[image.shape[:2] for image in images]
             )
         config = self._network.config
-        power = _SOFTMAX_POWER if outputs.logits.shape[-1] > config.num_labels else 1
+        odds = _SOFTMAX_ODDS if outputs.logits.shape[-1] > config.num_labels else 1
         tables = ((each[key].tolist() for key in ("boxes", "labels", "scores")) for each in found)
         rows = (zip(*columns, strict=True) for columns in tables)
-        return [[(box, config.id2label[at], s**power) for box, at, s in each] for each in rows]
+        return [[(box, config.id2label[at], s / (s + odds * (1 - s))) for box, at, s in each] for each in rows]
 
 
 def _load(name: str) -> tuple[Any, Any]:

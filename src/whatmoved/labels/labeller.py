@@ -113,7 +113,7 @@ class Labeller:
         if question is None or not question.answer.done():
             return
         self._question, self._took, moment = None, question.took, question.moment
-        seen = [each for findings in question.answer.result() for each in findings]
+        seen = _without_pieces(question)
         findings = distinct(seen, partial(is_in_mask, moment))
         if slots and slots[-1].moment is moment and self._roster.can_part:
             Parting(self._roster, self._timeline, question.windows).apply(
@@ -150,6 +150,18 @@ class Labeller:
         # The first look may have been at a sliver that was coming into view.
         is_known = all(each.is_named or each.looks > 2 for each in ballots)
         return is_known or age >= self._name_patience
+
+
+def _without_pieces(question: _Question) -> list[Finding]:
+    """The findings of all windows, but for pieces of objects that a window's edge cuts off."""
+    size, answers = question.moment.picture.size, question.answer.result()
+    return [
+        finding
+        for window, findings in zip(question.windows, answers, strict=True)
+        for finding in findings
+        if window.holds(finding.box, size)
+        or not any(each.holds(finding.box, size) for each in question.windows)
+    ]
 
 
 def _is_unnamed(subject: Subject, time: float) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class LabelParameters:
     # Scores.
-    least_score: float = 0.1  # A finding with this can continue a track, and vote;
+    least_score: float = 0.05  # A finding with this can continue a track, and vote;
     sure_score: float = 0.5  # with this, it can begin one.
     same_overlap: float = 0.7  # Findings with this intersection over union are one.
 
@@ -17,7 +17,8 @@ class LabelParameters:
     shown_size: float = 90  # Objects are scaled to this size,
     most_zoom: float = 3  # by this factor at most.
     largest_share: float = 0.15  # A blob of over this share of the picture's size may be a crowd.
-    margin: float = 0.5  # Around each object, in its sizes.
+    margin: float = 0.6  # Around each object, in its sizes.
+    least_side: float = 256  # Of a window as shown. Detectors see double in smaller pictures.
     most_pixels: float = 640_000  # In one window.
 
     # Naming.
@@ -41,7 +42,10 @@ class LabelParameters:
     explained: float = 0.5  # A blob with this share of its mask in tracked boxes is no object.
     unexplained_seconds: float = 0.7  # What is left of a parted blob is one after this long.
     resting_seconds: float = 10  # How long an object at rest is remembered.
-    alone_seconds: float = 1  # After this long alone, a parted object follows its blob again.
+    alone_seconds: float = 0.5  # After this long alone, a parted object follows its blob again,
+    good_overlap: float = 0.65  # if they overlap this well,
+    calm_seconds: float = 1.5  # or there has been no crowd anywhere for this long.
+    least_hits: int = 3  # What is found this often in a moving blob is an object.
     travel: float = 0.5  # A named candidate is confirmed on moving this share of its shorter side.
 
     # Association.
@@ -53,7 +57,7 @@ class LabelParameters:
     newcomer_cost: float = 0.25  # A blob that has never been named yields to a track that has.
 
     # Waiting.
-    hold: float = 1.5  # A recording's frames are held back, to fill in hidden objects,
+    hold: float = 2  # A recording's frames are held back, to fill in hidden objects,
     hold_pixels: float = 1e8  # as far as this memory goes.
     patience: float = 1  # A stream's frames wait this long for an answer,
     only_patience: float = 3  # and this long for a name on which an alert depends.

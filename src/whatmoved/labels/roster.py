@@ -25,11 +25,12 @@ class Roster:
 
     Attributes:
         can_part: The last two frames were close enough in time to follow objects in a crowd.
+        crowded_at: When the model last found objects that touch.
     """
 
     def __init__(self) -> None:
         self.subjects: list[Subject] = []
-        self.can_part = False
+        self.can_part, self.crowded_at = False, -math.inf
         self._owners: dict[int, Subject] = {}
         self._intake = Intake()
         self._last: Moment | None = None
@@ -50,7 +51,7 @@ class Roster:
             self.forget()
         time, slot = moment.time, Slot(moment)
         step = time - self._last.time if self._last else math.inf
-        self.can_part = step < p.longest_step
+        self.can_part = not self._last or step < p.longest_step
         self._carry(slot)
         for subject in self.subjects:
             subject.blob = None
@@ -62,8 +63,9 @@ class Roster:
         is_due = time - self._learned_at > p.interval
         self._learned_at = time if is_due else self._learned_at
         shown = self.shown(moment)
+        others = shown + self.hidden()
         for subject in slot.blobs:
-            if subject in shown and self._is_crowded(subject, shown, moment, step):
+            if subject in shown and self._is_crowded(subject, others, moment, step):
                 subject.crowded_at = time
                 continue
             subject.set_anchor(subject.box, time)
@@ -103,6 +105,10 @@ class Roster:
             or (each.blob and (each.confirmed or each.blob.confirmed))
             or (each.blob and each.blob.area > least and each.blob.doubt != "light")
         ]
+
+    def hidden(self) -> list[Subject]:
+        """Objects that the model has lost, and that may come out from behind another."""
+        return [each for each in self.subjects if each.lost and each.hits >= p.least_hits]
 
     def wanted(self, moment: Moment) -> list[Subject]:
         """Those that the model should be shown in this frame."""

@@ -35,7 +35,7 @@ class Window(NamedTuple):
 
 
 def windows_around(image: Image, boxes: Sequence[Corners], aspect: float = 1) -> list[Window]:
-    """Windows that do not overlap and hold these boxes. `aspect` is that of a pixel."""
+    """Windows that hold these boxes, with neighbours in one. `aspect` is that of a pixel."""
     size = image.shape[1], image.shape[0]
     largest = p.largest_share * math.sqrt(size[0] * size[1])
     groups: list[tuple[Corners, list[float]]] = []
@@ -46,13 +46,29 @@ def windows_around(image: Image, boxes: Sequence[Corners], aspect: float = 1) ->
             other = groups.pop(near[0])
             place, sizes = union(place, other[0]), sizes + other[1]
         groups.append((place, sizes))
-    return [cut(image, in_pixels(place, size), median_low(own), aspect) for place, own in groups]
+    windows = []
+    for place, sizes in groups:
+        typical = median_low(sizes)
+        place = _widened(np.clip(place, 0, size * 2), p.least_side / _zoom(typical), size)
+        windows.append(cut(image, in_pixels(place, size), typical, aspect))
+    return windows
+
+
+def _widened(box: Corners, side: float, size: Size) -> Corners:
+    """With sides of at least this length, shifted into the picture."""
+    sides = np.minimum(np.maximum(box[2:] - box[:2], side), size)
+    corner = np.clip((box[:2] + box[2:] - sides) / 2, 0, size - sides)
+    return np.append(corner, corner + sides)
+
+
+def _zoom(object_size: float) -> float:
+    return min(p.shown_size / object_size, p.most_zoom)
 
 
 def cut(image: Image, box: Box, object_size: float, aspect: float = 1) -> Window:
     """A window, scaled so that objects of this size suit the model."""
     x1, y1, x2, y2 = box
-    zoom = min(p.shown_size / object_size, p.most_zoom, math.sqrt(p.most_pixels / area(box)))
+    zoom = min(_zoom(object_size), math.sqrt(p.most_pixels / area(box)))
     sides = (x2 - x1) * zoom * aspect**0.5, (y2 - y1) * zoom / aspect**0.5
     width, height = (max(round(side), _LEAST_SIDE) for side in sides)
     method = cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC
