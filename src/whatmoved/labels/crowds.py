@@ -81,15 +81,25 @@ class Parting:
         colours = [colours_in(self._image, each.box) for each in findings]
         costs = np.full((len(subjects), len(findings)), _NEVER)
         for row, subject in enumerate(subjects):
-            places = [grown(box, p.buffer) for box in (subject.box, subject.expected(self._time))]
+            unseen = 0 if subject.resting else min(self._time - subject.anchored_at, 1.5)
+            buffer = p.buffer * (1 + 2 * unseen * (not subject.blob))
+            places = [grown(box, buffer) for box in self._places_of(subject)]
+            handicap = p.unseen_cost * unseen + p.newcomer_cost * (subject.hits < 2)
+            if not subject.hits and subject.covered_at > -np.inf:
+                handicap += p.newcomer_cost
             label = subject.ballot.label if subject.ballot.is_decided else None
             for column, finding in enumerate(findings):
-                fit = max(overlap(place, grown(finding.box, p.buffer)) for place in places)
+                fit = max(overlap(place, grown(finding.box, buffer)) for place in places)
                 if fit > least and not (label and kind_of(label) != kind_of(finding.label)):
                     cost = 1 - fit + p.appearance_weight * subject.unlikeness(colours[column])
-                    costs[row, column] = cost + p.newcomer_cost * (not subject.hits)
-        columns = lap.lapjv(costs, extend_cost=True, cost_limit=1.2)[1].tolist()
+                    costs[row, column] = cost + handicap
+        columns = lap.lapjv(costs, extend_cost=True, cost_limit=p.most_cost)[1].tolist()
         return {subjects[row]: findings[at] for row, at in enumerate(columns) if at >= 0}
+
+    def _places_of(self, subject: Subject) -> list[Corners]:
+        """By texture or its blob, by its velocity, and by the blob that it had last."""
+        hinted = [np.array(each.box) for each in self._blobs if each.id == subject.hint]
+        return [subject.box, subject.expected(self._time), *hinted[: subject.lost]]
 
     def _subject_for(self, finding: Finding, pairs: dict[Subject, Finding]) -> Subject | None:
         """That of the blob in which it lies, if that is free; otherwise a new one."""
@@ -132,6 +142,8 @@ class Parting:
         if is_in_mask or subject.confirmed or subject.origin is None:
             subject.weigh_travel(time)
         subject.parted, subject.lost = True, False
+        fitting = [each.id for each in self._blobs if overlap(each.box, box) > 0.5]
+        subject.hint = fitting[0] if len(fitting) == 1 else subject.hint
         subject.resting = not is_in_mask and time - subject.moved_at > DEFAULTS.pause_seconds
         if is_new and subject.velocity is not None and not subject.resting:
             self._timeline.extend_back(subject, first_seen - p.interval)
@@ -149,13 +161,20 @@ class Parting:
         is_hidden = any(inside(subject.box, each.box) > 0.3 for each in self._sure)
         if subject.resting and is_hidden:
             return
+        if subject.lost and subject.hits < 2 and not subject.confirmed:
+            self._roster.subjects.remove(subject)
         subject.lost, subject.resting = True, False
         self._timeline.slots[-1].placed.pop(subject, None)
         for other in self._shown if subject.confirmed and not is_hidden else ():
-            if other.blob and not other.hits and overlap(other.box, subject.box) > 0.4:
+            if not other.blob or other.hits or self._is_explained(other.box):
+                continue
+            if overlap(other.box, subject.box) > (0.1 if other.blob.id == subject.hint else 0.4):
                 self._timeline.fill_in(subject, other.box, self._time, None)
                 self._roster.bind(subject, other.blob)
                 return
+
+    def _is_explained(self, box: Corners) -> bool:
+        return any(overlap(box, each.box) > 0.3 for each in self._sure)
 
     def _rejoin(self, subject: Subject, finding: Finding) -> None:
         """Have a subject that is alone again follow its blob, which needs no model."""

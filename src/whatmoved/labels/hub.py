@@ -74,7 +74,10 @@ class HubModel:
         odds = _SOFTMAX_ODDS if outputs.logits.shape[-1] > config.num_labels else 1
         tables = ((each[key].tolist() for key in ("boxes", "labels", "scores")) for each in found)
         rows = (zip(*columns, strict=True) for columns in tables)
-        return [[(box, config.id2label[at], s / (s + odds * (1 - s))) for box, at, s in each] for each in rows]
+        return [
+            [(box, config.id2label[at], s / (s + odds * (1 - s))) for box, at, s in each]
+            for each in rows
+        ]
 
 
 def _load(name: str) -> tuple[Any, Any]:

@@ -93,14 +93,16 @@ class Labeller:
 
     def _ask(self, moment: Moment, live: bool) -> None:
         wanted, time = self._roster.wanted(moment), moment.time
-        # A track may last only one frame, so its first look cannot wait.
-        is_urgent = any(_is_unnamed(each, time) for each in wanted)
-        if not wanted or not (is_urgent or time - self._asked_at > p.interval - _ROUNDING):
+        if time - self._asked_at > p.interval - _ROUNDING:
+            self._asked_at = time if wanted else self._asked_at
+        else:  # A track may last only one frame, so its first look cannot wait.
+            wanted = [each for each in wanted if _is_unnamed(each, time)]
+        if not wanted:
             return
         boxes = {each: each.box for each in wanted}
         image, aspect = self._roster.image(moment), moment.picture.pixel_aspect
         question = _Question(moment, boxes, windows_around(image, [*boxes.values()], aspect))
-        self._question, self._asked_at = question, time
+        self._question = question
         if live:
             Thread(target=question.put_to, args=[self._model], daemon=True).start()
         else:

@@ -62,7 +62,9 @@ def distinct(findings: Iterable[Finding], is_moving: Callable[..., bool]) -> lis
 
 def _is_same(weaker: Finding, other: Finding) -> bool:
     if weaker.score < p.sure_score and kind_of(weaker.label) == kind_of(other.label):
-        return overlap(weaker.box, other.box) > p.weak_overlap or inside(weaker.box, other.box) > 0.9
+        return (
+            overlap(weaker.box, other.box) > p.weak_overlap or inside(weaker.box, other.box) > 0.9
+        )
     return overlap(weaker.box, other.box) > p.same_overlap
 
 

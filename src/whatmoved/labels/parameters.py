@@ -54,6 +54,8 @@ class LabelParameters:
     weak_overlap: float = 0.55  # The same for a finding that is not sure.
     appearance_weight: float = 0.4
     unlike_colour: float = 50  # Grey levels.
+    unseen_cost: float = 0.2  # For each second since it was last surely seen.
+    most_cost: float = 1.4
     newcomer_cost: float = 0.25  # A blob that has never been named yields to a track that has.
 
     # Waiting.

@@ -25,6 +25,7 @@ class Subject:
         box: Where it is taken to be now.
         anchor: The last box that was surely its own: a finding, or its blob while that was alone.
         blob: The detector's object that it follows, if that is in the present frame.
+        hint: The id of the blob that fitted it last, while it is parted.
         parted: The model places it, and no blob does.
         resting: It is parted, and is neither in the mask nor moving.
         lost: It is parted, and the model missed it at the last look.
@@ -39,6 +40,7 @@ class Subject:
     anchored_at: float
     seen_at: float
     blob: MovingObject | None = None
+    hint: int | None = None
     parted: bool = False
     resting: bool = False
     lost: bool = False
