@@ -20,6 +20,10 @@ def size_of(box: Any) -> float:
     return float(area(box) ** 0.5)
 
 
+def aspect_of(box: Any) -> float:
+    return float((box[2] - box[0]) / max(box[3] - box[1], 1))
+
+
 def shared(a: Any, b: Any) -> float:
     return area((max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3])))
 

@@ -62,6 +62,10 @@ class Parting:
             self._roster.crowded_at = self._time
         for subject, finding in pairs.items():
             self._take(subject, finding)
+        for subject in known:
+            if subject.blob and subject.hits and subject not in pairs and self._hides(subject.box):
+                self._roster.part(subject, self._time)
+                subject.lost = True
         for subject in asked:
             is_in_crowd = any(shared(subject.box, each.box) for each in pairs if each.parted)
             was_suspect = subject.crowded_at > subject.asked_at
@@ -84,9 +88,7 @@ class Parting:
             unseen = 0 if subject.resting else min(self._time - subject.anchored_at, 1.5)
             buffer = p.buffer * (1 + 2 * unseen * (not subject.blob))
             places = [grown(box, buffer) for box in self._places_of(subject)]
-            handicap = p.unseen_cost * unseen + p.newcomer_cost * (subject.hits < 2)
-            if not subject.hits and subject.covered_at > -np.inf:
-                handicap += p.newcomer_cost
+            handicap = p.unseen_cost * unseen + p.newcomer_cost * max(2 - subject.hits, 0)
             label = subject.ballot.label if subject.ballot.is_decided else None
             for column, finding in enumerate(findings):
                 fit = max(overlap(place, grown(finding.box, buffer)) for place in places)
@@ -105,6 +107,15 @@ class Parting:
         """That of the blob in which it lies, if that is free; otherwise a new one."""
         if any(inside(finding.box, each.box) > 0.9 > finding.score for each in pairs.values()):
             return None  # Probably a part of that one.
+        if any(
+            each not in pairs
+            and each.ballot.label == finding.label
+            and each.parted
+            and each.hits >= p.least_hits
+            and inside(finding.box, grown(each.expected(self._time), 0.1)) > 0.9
+            for each in self._roster.subjects
+        ):
+            return None  # What shows of one that is half hidden.
         if any(finding is each for each in self._active):
             free = [each for each in self._shown if each.blob and each not in pairs]
             hosts = [each for each in free if best_for(each.box, [finding])]
@@ -124,14 +135,8 @@ class Parting:
         if blob and self._will_do(blob, finding):
             return
         heir = None
-        if blob:
-            subject.confirmed |= (
-                blob.confirmed and time - subject.covered_at > p.unexplained_seconds
-            )
-            heir = self._roster.adopt(blob, time)
-            heir.covered_at = heir.asked_at = time
         if not subject.parted:
-            self._roster.unbind(subject)
+            heir = self._roster.part(subject, time)
             if overlap(subject.expected(time), box) < p.least_overlap:  # That was a group's box.
                 subject.anchor, subject.anchored_at, subject.velocity = box, time, None
             subject.origin = None
@@ -141,7 +146,7 @@ class Parting:
         is_in_mask = self._is_in_mask(finding)
         if is_in_mask or subject.confirmed or subject.origin is None:
             subject.weigh_travel(time)
-        subject.parted, subject.lost = True, False
+        subject.lost = False
         fitting = [each.id for each in self._blobs if overlap(each.box, box) > 0.5]
         subject.hint = fitting[0] if len(fitting) == 1 else subject.hint
         subject.resting = not is_in_mask and time - subject.moved_at > DEFAULTS.pause_seconds
@@ -173,6 +178,10 @@ class Parting:
                 self._roster.bind(subject, other.blob)
                 return
 
+    def _hides(self, box: Corners) -> bool:
+        """Whether the box lies in that of an object which another subject stands for."""
+        return size_of(box) >= p.least_size and any(inside(box, f.box) > 0.7 for f in self._active)
+
     def _is_explained(self, box: Corners) -> bool:
         return any(overlap(box, each.box) > 0.3 for each in self._sure)
 
@@ -190,6 +199,11 @@ class Parting:
         """Whether the blob can stand for the finding. Crowds leave ghosts, so there it must fit."""
         is_calm = self._time - self._roster.crowded_at > p.calm_seconds
         fits = overlap(blob.box, finding.box) > p.good_overlap or size_of(blob.box) < p.least_size
+        pieces = (each for each in self._blobs if each is not blob and each.confirmed)
+        if size_of(blob.box) >= p.least_size and any(
+            inside(e.box, finding.box) > 0.7 for e in pieces
+        ):
+            return False
         return (is_calm or fits) and not self._has_company(finding, np.array(blob.box))
 
     def _has_company(self, finding: Finding, box: Corners) -> bool:

@@ -8,7 +8,7 @@ from functools import partial
 from threading import Thread
 from time import monotonic
 
-from whatmoved.labels.boxes import Corners, is_cut, size_of
+from whatmoved.labels.boxes import Corners, aspect_of, is_cut, size_of
 from whatmoved.labels.crowds import Parting, is_in_mask
 from whatmoved.labels.model import ask
 from whatmoved.labels.names import Finding, best_for, distinct
@@ -128,6 +128,7 @@ class Labeller:
         for subject, box in question.boxes.items():
             subject.asked_at = moment.time
             subject.asked_size = max(subject.asked_size, size_of(box))
+            subject.widest = max(subject.widest, aspect_of(box))
         found_any = any(each.hits > 0 for each in question.boxes)
         self._roster.note_look(moment.time, found_any=found_any)
 
@@ -167,5 +168,5 @@ def _without_pieces(question: _Question) -> list[Finding]:
 
 
 def _is_unnamed(subject: Subject, time: float) -> bool:
-    is_own = time - subject.covered_at > p.unexplained_seconds
-    return bool(subject.blob and subject.blob.confirmed and is_own and not subject.ballot.looks)
+    is_object = subject.blob and subject.blob.confirmed and subject.owns_blob(time)
+    return bool(is_object and not subject.ballot.looks)

@@ -38,6 +38,7 @@ class LabelParameters:
     least_size: float = 20  # Smaller blobs are not parted,
     least_ratio: float = 0.1  # nor does one with under this share of another's area crowd it.
     swelling: float = 1.6  # A box that grows by this factor in a second may have been joined.
+    widening: float = 1.4  # So may one that is this much wider for its height than in any look.
     foreground: float = 0.25  # A finding with less of its box in the mask is at rest.
     explained: float = 0.5  # A blob with this share of its mask in tracked boxes is no object.
     unexplained_seconds: float = 0.7  # What is left of a parted blob is one after this long.

@@ -6,7 +6,16 @@ import cv2
 import numpy as np
 
 from whatmoved.intake import Intake
-from whatmoved.labels.boxes import area, grown, inside, is_cut, mask_within, shared, size_of
+from whatmoved.labels.boxes import (
+    area,
+    aspect_of,
+    grown,
+    inside,
+    is_cut,
+    mask_within,
+    shared,
+    size_of,
+)
 from whatmoved.labels.flow import carried
 from whatmoved.labels.parameters import LABELS as p
 from whatmoved.labels.subjects import Subject, colours_in
@@ -90,6 +99,18 @@ class Roster:
         self._owners[blob.id], subject.blob = subject, blob
         subject.parted = subject.resting = subject.lost = False
         subject.usual_area, subject.covered_at = area(blob.box), -math.inf
+        subject.widest = subject.hits and aspect_of(blob.box)
+
+    def part(self, subject: Subject, time: float) -> Subject | None:
+        """Take the subject off its blob, and return the one that inherits that."""
+        blob, subject.parted = subject.blob, True
+        self.unbind(subject)
+        if blob is None:
+            return None
+        subject.confirmed |= blob.confirmed and subject.owns_blob(time)
+        subject.hint, heir = blob.id, self.adopt(blob, time)
+        heir.covered_at = heir.asked_at = time
+        return heir
 
     def unbind(self, subject: Subject) -> None:
         self._owners = {blob: each for blob, each in self._owners.items() if each is not subject}
@@ -115,7 +136,7 @@ class Roster:
         time, shown = moment.time, self.shown(moment)
         if not self._is_awake(shown, moment):
             return []
-        blobs = [each.blob for each in shown if each.blob and each.blob.moving]
+        blobs = [each for each in moment.objects if each.moving]
         placed = [each.box for each in shown if each.parted]
         wanted = []
         for subject in shown:
@@ -147,11 +168,13 @@ class Roster:
     def _is_crowded(
         self, subject: Subject, shown: list[Subject], moment: Moment, step: float
     ) -> bool:
-        """Whether its blob touches another object, or has swollen as if one had joined it."""
+        """Whether its blob touches another object, or has swollen or widened as if one had joined it."""
         box, usual = subject.box, subject.usual_area
         subject.usual_area += min(step, 1) * (area(box) - usual)
         if is_cut(box, moment.picture.size):  # It may be coming into view.
             usual = subject.usual_area = area(box)
+        elif 0 < p.widening * subject.widest < aspect_of(box) and size_of(box) >= p.least_size:
+            return True
         if size_of(box) < p.least_size:
             return False
         near = grown(box, _TOUCH)

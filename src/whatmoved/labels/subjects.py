@@ -33,6 +33,7 @@ class Subject:
         covered_at: When parted objects last accounted for its blob.
         fruitless: Looks in a row that found no crowd where there might have been one.
         usual_area: That of its box, over the last second or so.
+        widest: The greatest width over height that its blob had in a look.
     """
 
     box: Corners
@@ -57,12 +58,17 @@ class Subject:
     asked_size: float = 0.0
     fruitless: int = 0
     usual_area: float = 0.0
+    widest: float = 0.0
     id: int = 0
     shown_at: float = -math.inf
 
     @classmethod
     def at(cls, box: Corners, time: float) -> "Subject":
         return cls(box, box, time, time)
+
+    def owns_blob(self, time: float) -> bool:
+        """Whether its blob is an object, and not what parted subjects have left over."""
+        return time - self.covered_at > p.unexplained_seconds
 
     def expected(self, time: float) -> Corners:
         """Its box if it has kept its velocity."""

@@ -65,8 +65,7 @@ class Timeline:
             if subject in placed or _is_explained(blob, moment, placed):
                 subject.covered_at = moment.time
                 continue
-            is_own = moment.time - subject.covered_at > p.unexplained_seconds
-            subject.confirmed |= blob.confirmed and is_own
+            subject.confirmed |= blob.confirmed and subject.owns_blob(moment.time)
             if subject.confirmed or not blob.doubt:
                 blob.doubt = None if subject.confirmed else "brief"
             objects.append(self._named(blob, subject, moment.time))
