@@ -14,7 +14,7 @@ def describe(match: Match, settings: Settings) -> str:
     if match.line:
         facts.append(f"crossed {match.line} {match.direction}")
     if match.zone:
-        stay = f"in {match.zone} for {show_length(match.dwell)}" if match.dwell else ""
+        stay = f"{show_length(match.dwell)} in {match.zone}" if match.dwell else ""
         facts.append(stay or f"at the edge of {match.zone}")
     if match.speed is not None and settings.is_calibrated:
         facts.append(f"{match.speed * factor:.{int(match.speed * factor < 10)}f} {unit}")
@@ -26,5 +26,7 @@ def describe_gap(gap: Gap) -> str:
         start, end = show_clock(gap.start_clock), gap.end_clock and show_clock(gap.end_clock)
     else:
         start, end = timecode(gap.start or 0), None if gap.end is None else timecode(gap.end)
+    if end and end[19:] == start[19:]:  # The zone is named once.
+        start = start[:19]
     place = "in" if gap.start is not None else "next to"
     return f"{start} to {end or 'the end'}, {place} {gap.source}: {gap.cause}"
