@@ -9,6 +9,7 @@ from pathlib import Path
 import cv2
 import pytest
 
+from tests.support.roads import Road
 from tests.support.scans import run_command
 from tests.support.videos import backdrop, scene, write_video
 from whatmoved.settings import Settings
@@ -21,9 +22,10 @@ PAGES = {
     "settings.md": (r"gate +1 +0", []),
     "outputs.md": (r"forward", ["out/street/clips/0001-*.mp4", "out/street/report.html"]),
     "library.md": (r"'forward': 1, 'backward': 0(?s:.*)ZoneVisit", ["out/street/report.html"]),
-    "how-to/search-cctv.md": (r"2025-03-31 22:00:01", ["found/monday/digest.mp4"]),
-    "how-to/count-traffic.md": (r"forward: \d+ km/h", ["traffic/street/annotated.mp4"]),
-    "how-to/follow-an-animal.md": (r"travelled 0\.5\d m", ["trials/trial/report.html"]),
+    "search.md": (r"yellow(?s:.*)23:15:02", ["handover/report.html"]),
+    "how-to/search-cctv.md": (r"23:15:02(?s:.*)Not scanned", ["handover/digest.mp4"]),
+    "how-to/count-traffic.md": (r"north +1 +(49|50)\.\d km/h", ["traffic/road/annotated.mp4"]),
+    "how-to/follow-an-animal.md": (r"anywhere.* 10\d\.\d cm", ["tables/measures.csv"]),
     "how-to/gate-a-neural-detector.md": (r"\{\d+: '\w+'\}\nthe model ran on [12]\d frames", []),
     "how-to/move-over.md": (r"1 event", ["events/street/clips/0001-*.mp4"]),
 }
@@ -34,9 +36,11 @@ def examples(tmp_path_factory):
     folder = tmp_path_factory.mktemp("examples")
     frames = scene(3.5, moving=[(1.2, 3.2)], fps=10, size=SIZE)
     video = write_video(folder / "street.mp4", frames, fps=10)
-    (folder / "recordings").mkdir()
-    for name in ("trial.mp4", "recordings/monday.mp4"):
+    halls = (f"recordings/hall_20250331_{time}.mp4" for time in ("215900", "231500"))
+    for name in ("trials/mouse.mp4", *halls):
+        (folder / name).parent.mkdir(exist_ok=True)
         shutil.copy(video, folder / name)
+    write_video(folder / "road.mp4", Road().frames(4.5))
     cv2.imwrite(str(folder / "empty.png"), backdrop(SIZE))
     return folder
 
@@ -44,8 +48,6 @@ def examples(tmp_path_factory):
 @pytest.mark.parametrize("page", PAGES)
 def test_a_page_runs(page, examples, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(shutil.copytree(examples, tmp_path / "here"))
-    if page.endswith("cctv.md"):  # It speaks of a folder, so give it one of several.
-        shutil.copy("street.mp4", "recordings/tuesday.mp4")
     printed, names = "", {}
     for language, code in re.findall(r"```(\w+)\n(.*?)```", (DOCS / page).read_text("utf-8"), re.S):
         if language == "toml":
@@ -53,10 +55,11 @@ def test_a_page_runs(page, examples, tmp_path, monkeypatch, capsys):
         elif language == "python":
             exec(code, names)
             printed += capsys.readouterr().out
-        else:
-            ran = run_command(capsys, *shlex.split(code)[1:], "--jobs", "1")
-            assert ran.status == 0, ran.err
-            printed += ran.out
+        elif language == "sh":
+            for _, *words in map(shlex.split, code.splitlines()):
+                ran = run_command(capsys, *words, *["--jobs=1"] * (words[0] == "scan"))
+                assert ran.status == 0, ran.err
+                printed += ran.out
     pattern, files = PAGES[page]
     assert re.search(pattern, printed), printed
     assert [name for name in files if not list(Path().glob(name))] == []

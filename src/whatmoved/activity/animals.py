@@ -16,8 +16,11 @@ Kind = TypeVar("Kind", bound=Measure)
 
 
 def smoothed(times: Rows, path: Rows, seconds: float) -> Rows:
-    """The centred moving average of a path, over the samples within half of `seconds` of each."""
-    reach = seconds / 2 + 1e-6
+    """The centred moving average of a path, over the samples within half of `seconds` of each.
+
+    The window narrows towards the ends, which would otherwise be drawn inward.
+    """
+    reach = np.minimum(seconds / 2, np.minimum(times - times[0], times[-1] - times)) + 1e-6
     low, high = np.searchsorted(times, times - reach), np.searchsorted(times, times + reach)
     sums = np.concatenate([np.zeros((1, 2)), np.cumsum(path - path[0], axis=0)])
     return np.asarray(path[0] + (sums[high] - sums[low]) / (high - low)[:, None])

@@ -40,7 +40,7 @@ def as_sightings(numbers: Any) -> Rows:
     table = np.reshape(numbers, (-1, FIELDS))
     rows = np.empty(len(table), SIGHTING)
     rows["time"], rows["frame"], rows["step"] = table[:, :3].T
-    rows["box"], rows["centroid"] = table[:, 3:7], table[:, 7:9]
+    rows["box"], rows["centroid"] = table[:, 3:7].clip(0, 0xFFFF), table[:, 7:9]
     rows["area"], rows["flags"] = table[:, 9:].T
     return rows
 

@@ -32,7 +32,9 @@ def matches_html(found: Matches) -> str:
 
 def result_html(result: ScanResult) -> str:
     """Its timeline, its paths and its totals."""
-    facts = f"{timecode(result.duration)}, {len(result.events)} events, {result.track_count} tracks"
+    facts = (
+        f"{timecode(result.duration)}, events: {len(result.events)}, tracks: {result.track_count}"
+    )
     header = f"<p><b>{escape(result.source)}</b>: {facts}</p>"
     more = f"<p>The first {MAX_PATHS} paths are shown.</p>" * (len(result.tracks) > MAX_PATHS)
     tables = map(table_html, total_tables([result]))

@@ -105,7 +105,8 @@ def draw_shapes(pen: Pen, settings: Settings, counts: Counts | None = None) -> N
         _draw_line(pen, line)
         text = line.name
         if counts:
-            text += ": {forward} forward, {backward} backward".format(**counts[line.name])
+            (ahead, back), own = settings.direction_names(line.name), counts[line.name]
+            text += f": {own['forward']} {ahead}, {own['backward']} {back}"
         x, y = min(line.start, line.end, key=lambda point: point[::-1])
         if abs(line.forward[1]) > 0.7:  # A level line's label stands clear of its arrow.
             x, y = (line.start[0] + line.end[0]) / 2, y - 22 * pen.unit

@@ -16,7 +16,7 @@ def describe(match: Match, settings: Settings) -> str:
     if match.zone:
         stay = f"{show_length(match.dwell)} in {match.zone}" if match.dwell else ""
         facts.append(stay or f"at the edge of {match.zone}")
-    if match.speed is not None and settings.is_calibrated:
+    if match.speed is not None and settings.is_calibrated and not settings.animals:
         facts.append(f"{match.speed * factor:.{int(match.speed * factor < 10)}f} {unit}")
     return ", ".join(filter(None, facts))
 
