@@ -23,7 +23,7 @@ def test_a_windows_path_arrives_with_forward_slashes():
 
 def test_a_worker_does_not_wait_on_its_standard_input():
     worker = (
-        "import os; from whatmoved.batch.worker import take_pipes; i, o = take_pipes();"
+        "import os; from whatmoved.workers.process import take_pipes; i, o = take_pipes();"
         "print('noise', flush=True); o.write(os.read(0, 9) + b'|' + i.read()); o.flush()"
     )
     ran = subprocess.run([sys.executable, "-c", worker], input=b"job", capture_output=True)

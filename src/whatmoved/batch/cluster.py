@@ -7,10 +7,10 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
-from whatmoved.batch.isolation import Workers
 from whatmoved.batch.jobs import Job, Outcome
 from whatmoved.errors import SettingsError
 from whatmoved.extras import missing_extra
+from whatmoved.workers.pool import Workers
 
 CONNECT_TIMEOUT = 10
 

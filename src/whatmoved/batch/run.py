@@ -9,11 +9,8 @@ from contextlib import closing, contextmanager
 from functools import partial
 from typing import Any
 
-import cv2
-
 from whatmoved.batch.cluster import cluster_executor, run_on_worker
 from whatmoved.batch.inputs import find_inputs, within_span
-from whatmoved.batch.isolation import Workers
 from whatmoved.batch.jobs import Job, Outcome
 from whatmoved.batch.portable import pack, portable
 from whatmoved.errors import InputError, OutputError
@@ -23,14 +20,11 @@ from whatmoved.render.overview import write_overview
 from whatmoved.results.folder import result_folders
 from whatmoved.settings import Settings
 from whatmoved.settings.inputs import matches
+from whatmoved.workers.pool import Workers, scans_at_once, threads_each
+from whatmoved.workers.task import Report
 
 Progress = Callable[[float, float, str], None]
-Report = Callable[[float], None]
 Submit = Callable[[Job, Report], Future[list[Outcome]] | Future[bytes]]
-
-MEMORY_A_JOB = 1 << 30
-MOST_MODELS = 4
-"""Labelling jobs at once, by default. Each holds a copy of the model, on the GPU if it is used."""
 
 
 def scan_batch(
@@ -80,15 +74,6 @@ def _run_all(
             yield from _share_out(jobs, submit, progress)
 
 
-def default_jobs() -> int:
-    """One scan a core, as far as memory allows: separate scans share no lock and never wait."""
-    cores = cv2.getNumberOfCPUs()
-    if not hasattr(os, "sysconf"):
-        return cores
-    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    return max(1, min(cores, memory // MEMORY_A_JOB))
-
-
 def _run_here(job: Job, progress: Progress) -> list[Outcome]:
     """Scan a lone input in this process: it needs no isolation, and starts sooner."""
     if job.is_finished():
@@ -106,9 +91,8 @@ def _submitter(settings: Settings, count: int) -> Iterator[Submit]:
         with cluster_executor(settings.scheduler) as cluster:
             yield lambda job, report: cluster.submit(_run_packed, pack(portable(job)))
         return
-    usual = min(default_jobs(), MOST_MODELS) if settings.label_model else default_jobs()
-    at_once = min(settings.jobs or usual, count)
-    threads = max(cv2.getNumberOfCPUs() // at_once, 1)
+    at_once = min(scans_at_once(settings), count)
+    threads = threads_each(at_once)
     workers, pool = Workers(), ThreadPoolExecutor(at_once, "whatmoved-batch")
     try:
         yield lambda job, report: pool.submit(workers.run, job, threads, report)

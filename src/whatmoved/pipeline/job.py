@@ -195,7 +195,7 @@ def _writers(
         yield Masks(folder / "masks")
     if settings.report:
         yield Thumbnails(folder, analysis.activity)
-        yield Maps(folder, Settings(), analysis.detector)  # `write_maps` draws the shapes.
+        yield Maps(folder, analysis.detector)
 
 
 def _cut(source: Recording, result: ScanResult, folder: Path, cancel: Cancel | None) -> None:

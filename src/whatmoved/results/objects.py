@@ -47,18 +47,23 @@ class ObjectTables:
         self._candidates.clear()
         self._write(0.0)
 
+    def write_row(self, row: tuple[float, ...]) -> None:
+        """Add the `COLUMNS` of an object that is known to be confirmed."""
+        index, _, identity, x1, y1, x2, y2 = row[:7]
+        self._csv.write(_CSV % row)
+        self._json.write(_JSON % row)
+        # MOTChallenge counts frames and pixels from 1.
+        box = f"{x1 + 1},{y1 + 1},{x2 - x1},{y2 - y1}"
+        self._mot.write(f"{index + 1},{identity},{box},1,-1,-1,-1\n")
+
     def _write(self, overdue: float) -> None:
         while self._waiting:
             is_confirmed, row = self._waiting[0]
-            index, time, identity, x1, y1, x2, y2 = row[:7]
+            time, identity = row[1:3]
             if identity in self._candidates and time >= overdue:
                 return
             self._waiting.popleft()
             if is_confirmed:
                 self._confirmed.discard(identity)
             if is_confirmed or identity in self._confirmed:
-                self._csv.write(_CSV % row)
-                self._json.write(_JSON % row)
-                # MOTChallenge counts frames and pixels from 1.
-                box = f"{x1 + 1},{y1 + 1},{x2 - x1},{y2 - y1}"
-                self._mot.write(f"{index + 1},{identity},{box},1,-1,-1,-1\n")
+                self.write_row(row)

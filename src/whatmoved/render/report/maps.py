@@ -12,12 +12,10 @@ from whatmoved.detector import Detector
 from whatmoved.intake import Intake
 from whatmoved.records.activity import Happening, Track
 from whatmoved.records.moment import Moment
-from whatmoved.records.picture import ArrayPicture, Image, display_size
+from whatmoved.records.picture import ArrayPicture, Image, Size, display_size
 from whatmoved.render.drawing import Pen, drawable
 from whatmoved.render.frames import PauseCutter
-from whatmoved.render.overlay import draw_shapes
 from whatmoved.results.files import open_text, write_image
-from whatmoved.settings import Settings
 
 WIDTH = 960
 MAX_BINS = 1024
@@ -27,54 +25,79 @@ _HEADINGS = ((60, 200, 255), (120, 230, 80), (255, 190, 70), (200, 110, 255))
 
 
 class Maps:
-    """Writes the background, the heat map, the paths, and the objects in view over time."""
+    """The sink that writes the background, the heat map, the paths, and the objects over time."""
 
-    def __init__(self, folder: Path, settings: Settings, detector: Detector) -> None:
-        self._folder, self._settings, self._detector = folder, settings, detector
-        self._last: Moment | None = None
-        self._levels: list[int] = []
-        self._step = 0.25
-        self._pauses = PauseCutter()
+    def __init__(self, folder: Path, detector: Detector) -> None:
+        self._folder, self._heat = folder, Heat(detector)
+        self._chart: Chart | None = None
 
     def add(self, moment: Moment, happenings: Sequence[Happening]) -> None:
-        if self._last is None:
-            self._begin(moment)
-        elif moment.confirmed:
-            elapsed = min(moment.time - self._last.time, 1.0)
-            cv2.add(self._heat, np.array([elapsed]), self._heat, moment.analysis_mask)
-        self._last = moment
-        self._pauses.advance(moment.time)
-        self._note_level(moment.time - self._start, len(moment.confirmed))
-        self._draw_paths(happenings)
+        self._chart = self._chart or Chart(moment.picture.size, moment.picture.pixel_aspect)
+        self._heat.add(moment)
+        self._chart.add_frame(moment.time, len(moment.confirmed))
+        self._chart.add_paths(happenings)
 
     def finish(self, happenings: Sequence[Happening]) -> None:
+        if self._chart:
+            self._chart.add_paths(happenings)
+            self._chart.write(self._folder, self._heat.seconds, self._heat.scene())
+
+
+class Heat:
+    """What the maps need of the pictures.
+
+    Attributes:
+        seconds: For how long each analysed pixel has moved.
+    """
+
+    seconds: Image
+
+    def __init__(self, detector: Detector) -> None:
+        self._detector = detector
+        self._last: Moment | None = None
+
+    def add(self, moment: Moment, *, counts: bool = True) -> None:
         if self._last is None:
-            return
-        self._draw_paths(happenings)
-        learned = self._detector.background
-        scene = self._last.picture.array() if learned is None else learned
-        # In stored pixels, so that the `background` setting can take it.
-        background = drawable(ArrayPicture(scene), Intake())
-        write_image(self._folder / "background.jpg", background)
-        grey = cv2.cvtColor(background, cv2.COLOR_BGR2GRAY)
+            self.seconds = np.zeros(moment.analysis_mask.shape, np.float32)
+        elif counts and moment.confirmed:
+            elapsed = min(moment.time - self._last.time, 1.0)
+            cv2.add(self.seconds, np.array([elapsed]), self.seconds, moment.analysis_mask)
+        self._last = moment
+
+    def scene(self) -> Image:
+        """The empty scene in stored pixels, so that the `background` setting can take it."""
+        return drawable(ArrayPicture(self._detector.background), Intake())
+
+
+class Chart:
+    """Draws the maps, without lines or zones: `write_maps` adds those."""
+
+    def __init__(self, size: Size, pixel_aspect: float) -> None:
+        shown = display_size(size, pixel_aspect)
+        width, height = (max(round(side * WIDTH / max(shown)), 1) for side in shown)
+        self._paths = Pen(np.zeros((height, width, 3), np.uint8), size)
+        self._levels: list[int] = []
+        self._start, self._step = math.inf, 0.25
+        self._pauses = PauseCutter()
+
+    def add_frame(self, time: float, objects: int) -> None:
+        self._start = min(self._start, time)
+        self._pauses.advance(time)
+        self._note_level(time - self._start, objects)
+
+    def write(self, folder: Path, heat: Image, scene: Image) -> None:
+        write_image(folder / "background.jpg", scene)
+        grey = cv2.cvtColor(scene, cv2.COLOR_BGR2GRAY)
         grey = cv2.resize(grey, self._paths.image.shape[1::-1], interpolation=cv2.INTER_AREA)
         dimmed = grey[..., None] * np.array([0.56, 0.52, 0.5])
-        for name, (colours, opacity) in ("heat", self._heat_layer()), ("paths", self._path_layer()):
+        layers = {"heat": self._heat_layer(heat), "paths": self._path_layer()}
+        for name, (colours, opacity) in layers.items():
             blend = dimmed * (1 - opacity[..., None]) + colours
-            pen = Pen(cv2.convertScaleAbs(blend), self._last.picture.size)
-            draw_shapes(pen, self._settings)
-            write_image(self._folder / f"{name}.jpg", pen.image)
-        with open_text(self._folder / "activity.json") as file:
-            hottest = round(float(self._heat.max()), 3)
+            write_image(folder / f"{name}.jpg", cv2.convertScaleAbs(blend))
+        with open_text(folder / "activity.json") as file:
+            hottest = round(float(heat.max()), 3)
             levels = {"step": self._step, "objects": self._levels}
             json.dump(levels | {"hottest": hottest, "cuts": self._pauses.cuts}, file)
-
-    def _begin(self, moment: Moment) -> None:
-        self._start = moment.time
-        self._heat: Image = np.zeros(moment.analysis_mask.shape, np.float32)
-        size = display_size(moment.picture.size, moment.picture.pixel_aspect)
-        width, height = (max(round(side * WIDTH / max(size)), 1) for side in size)
-        self._paths = Pen(np.zeros((height, width, 3), np.uint8), moment.picture.size)
 
     def _note_level(self, time: float, objects: int) -> None:
         while time >= self._step * MAX_BINS:
@@ -87,7 +110,7 @@ class Maps:
             self._levels += [held] * skipped + [0]
         self._levels[index] = max(self._levels[index], objects)
 
-    def _draw_paths(self, happenings: Sequence[Happening]) -> None:
+    def add_paths(self, happenings: Sequence[Happening]) -> None:
         for track in happenings:
             if isinstance(track, Track):
                 path = track.path
@@ -101,10 +124,10 @@ class Maps:
     def _path_layer(self) -> tuple[Image, Image]:
         return self._paths.image, self._paths.image.max(axis=2) / 255
 
-    def _heat_layer(self) -> tuple[Image, Image]:
-        heat = cv2.GaussianBlur(cv2.resize(self._heat, self._paths.image.shape[1::-1]), (0, 0), 2)
+    def _heat_layer(self, seconds: Image) -> tuple[Image, Image]:
+        heat = cv2.GaussianBlur(cv2.resize(seconds, self._paths.image.shape[1::-1]), (0, 0), 2)
         # The square root keeps a route used once visible beside a spot where something stood.
-        level = np.sqrt(np.maximum(heat, 0) / max(float(self._heat.max()), 1e-6))
+        level = np.sqrt(np.maximum(heat, 0) / max(float(seconds.max()), 1e-6))
         colours = cv2.applyColorMap(cv2.convertScaleAbs(level, None, 205, 50), cv2.COLORMAP_INFERNO)
         opacity = np.minimum(level * 4, 0.85)
         return colours * opacity[..., None], opacity

@@ -39,12 +39,13 @@ class VideoFile(Recording):
         origin: The timestamp at which time starts.
         decodable_from: Seconds that pass before the first keyframe, if none starts the file.
         layout: The first frame's stored size and format.
+        seek_points: Where a file without an index can be entered, as far as it has been read.
         can_copy: Its packets have the timestamps that another container would need.
     """
 
     def __init__(self, path: Path, *, fps: float | None = None) -> None:
         super().__init__(path)
-        self._seek_points: list[SeekPoint] = []
+        self.seek_points: list[SeekPoint] = []
         self._stamping: Stamping = "regular"
         self._open(fps)
         if self._is_crowded:
@@ -77,7 +78,7 @@ class VideoFile(Recording):
             stamps = reader.opening_timestamps(JUDGED_FRAMES)
             self._stamping = judge_stamping(stamps, self.tick, header.stream_rate(reader.stream))
         if self._stamping != "regular":
-            self._seek_points.clear()
+            self.seek_points.clear()
             self._open(fps)
         if self._stamping == "bunched":
             self.duration = self.measure()[0]
@@ -136,7 +137,7 @@ class VideoFile(Recording):
     def reader(self) -> Iterator[PacketReader]:
         with open_video(self.path) as (container, stream):
             reader = PacketReader(
-                container, stream, self.fps, self.warn, self._seek_points, self._stamping
+                container, stream, self.fps, self.warn, self.seek_points, self._stamping
             )
             if self._stamps_wall_clock:
                 reader.clock.on_jump = self._note_clock_change
@@ -160,18 +161,20 @@ class VideoFile(Recording):
     def decode(self, start: float = 0.0, end: float | None = None) -> Generator[Frame, None, None]:
         with self.reader() as reader:
             time = None
-            for frame in self._frames(reader, start):
-                time = frame.time
-                if time >= (inf if end is None else end) - SLACK:
-                    break
-                if time >= start - SLACK:
-                    yield frame
-            else:
-                self._check_ending(reader, time)
-            follows = self._stamps_wall_clock
-            outcome = "clock times follow it" if follows else "times carry on"
-            for pts in reader.clock.jumps:
-                self.warn(f"the clock jumps at {clock(self.time_of(pts))}; {outcome}")
+            try:
+                for frame in self._frames(reader, start):
+                    time = frame.time
+                    if time >= (inf if end is None else end) - SLACK:
+                        break
+                    if time >= start - SLACK:
+                        yield frame
+                else:
+                    self._check_ending(reader, time)
+            finally:  # The caller may stop before `end`.
+                follows = self._stamps_wall_clock
+                outcome = "clock times follow it" if follows else "times carry on"
+                for pts in reader.clock.jumps:
+                    self.warn(f"the clock jumps at {clock(self.time_of(pts))}; {outcome}")
 
     def _frames(self, reader: PacketReader, start: float) -> Iterator[Frame]:
         decoder = self.decoder(reader)

@@ -1,4 +1,4 @@
-"""The process that scans for a batch. It reads jobs on standard input and answers on output."""
+"""A worker process. It reads tasks on standard input and answers on output."""
 
 import logging
 import os
@@ -11,8 +11,8 @@ from queue import SimpleQueue
 from threading import Event, Lock, Thread
 from typing import Any, BinaryIO
 
-from whatmoved.batch.jobs import Job, Outcome
 from whatmoved.errors import WhatmovedError
+from whatmoved.workers.task import Task
 
 PROGRESS_INTERVAL = 0.2
 GRACE = 5.0
@@ -23,7 +23,7 @@ class Parent:
     """The other end of the pipes. When it closes them, or dies, the worker stops."""
 
     def __init__(self, requests: BinaryIO, answers: BinaryIO) -> None:
-        self.jobs: SimpleQueue[tuple[Job, int] | None] = SimpleQueue()
+        self.tasks: SimpleQueue[tuple[Task[object], int] | None] = SimpleQueue()
         self.gone = Event()
         self._answers, self._writing, self._reported = answers, Lock(), 0.0
         Thread(target=self._listen, args=(requests,), daemon=True).start()
@@ -39,29 +39,29 @@ class Parent:
             self.put_nowait(float(share))
 
     def _listen(self, requests: BinaryIO) -> None:
-        with suppress(EOFError, OSError, pickle.UnpicklingError):
+        with suppress(Exception):  # Also a task that cannot be loaded ends the worker.
             while True:
-                self.jobs.put(pickle.load(requests))
+                self.tasks.put(pickle.load(requests))
         self.gone.set()
-        self.jobs.put(None)
+        self.tasks.put(None)
         time.sleep(GRACE)
         os._exit(1)
 
 
-def attempt(job: Job, threads: int, parent: Parent) -> list[Outcome]:
-    """Whatever goes wrong costs only this input."""
+def attempt(task: Task[object], threads: int, parent: Parent) -> object:
+    """Whatever goes wrong costs only this task."""
     import cv2
 
     cv2.setNumThreads(threads)
     os.environ.setdefault("OMP_NUM_THREADS", str(threads))  # For PyTorch, when it is imported.
     try:
         # On another machine the directory may be missing, and then only absolute paths work.
-        os.chdir(job.directory if job.directory.is_dir() else os.sep)
-        return job.run(parent.report, parent.gone.is_set)
+        os.chdir(task.directory if task.directory.is_dir() else os.sep)
+        return task.run(parent.report, parent.gone.is_set)
     except WhatmovedError as error:
-        return job.failure(error)
+        return task.failure(error)
     except Exception as error:
-        return job.failure(f"unexpected {type(error).__name__}: {error}")
+        return task.failure(f"unexpected {type(error).__name__}: {error}")
 
 
 def take_pipes() -> tuple[BinaryIO, BinaryIO]:
@@ -81,8 +81,8 @@ def main() -> None:
     logger = logging.getLogger("whatmoved")
     logger.addHandler(QueueHandler(parent))  # type: ignore[arg-type]
     logger.setLevel(logging.INFO)
-    while (request := parent.jobs.get()) is not None and not parent.gone.is_set():
-        parent.put_nowait(attempt(*request, parent))
+    while (request := parent.tasks.get()) is not None and not parent.gone.is_set():
+        parent.put_nowait((attempt(*request, parent),))
     os._exit(0)  # Nothing is left to save, and unloading Numba takes long.
 
 

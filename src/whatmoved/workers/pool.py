@@ -1,6 +1,6 @@
-"""Running each job in a worker process, so that a crash in the decoder costs one input.
+"""Running each task in a worker process, so that a crash in the decoder costs one task.
 
-Workers are fresh interpreters, reused from job to job. Unlike `multiprocessing`, they need no
+Workers are fresh interpreters, reused from task to task. Unlike `multiprocessing`, they need no
 `__main__` guard in the caller's script, and a Dask worker may start them.
 """
 
@@ -10,13 +10,37 @@ import pickle
 import signal
 import subprocess
 import sys
-from collections.abc import Callable
 from contextlib import suppress
 from threading import Lock
+from typing import TypeVar
 
-from whatmoved.batch.jobs import Job, Outcome
+import cv2
+
+from whatmoved.settings import Settings
+from whatmoved.workers.task import Report, Task
 
 logger = logging.getLogger("whatmoved")
+
+Answer = TypeVar("Answer")
+
+MEMORY_A_JOB = 1 << 30
+MOST_MODELS = 4
+"""Labelling scans at once, by default. Each holds a copy of the model, on the GPU if it is used."""
+
+
+def scans_at_once(settings: Settings) -> int:
+    """`jobs`, or one a core as far as memory allows: separate scans share no lock."""
+    if callable(settings.labels):  # A caller's own model may not survive a pickle.
+        return 1
+    usual = cv2.getNumberOfCPUs()
+    if hasattr(os, "sysconf"):
+        memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+        usual = max(1, min(usual, memory // MEMORY_A_JOB))
+    return settings.jobs or (min(usual, MOST_MODELS) if settings.label_model else usual)
+
+
+def threads_each(at_once: int) -> int:
+    return max(cv2.getNumberOfCPUs() // at_once, 1)
 
 
 class Workers:
@@ -28,28 +52,26 @@ class Workers:
         self._lock = Lock()
         self._closed = False
 
-    def run(
-        self, job: Job, threads: int, progress: Callable[[float], None] | None = None
-    ) -> list[Outcome]:
+    def run(self, task: Task[Answer], threads: int, progress: Report | None = None) -> Answer:
         with self._lock:
             if self._closed:
-                return job.failure("stopped")
+                return task.failure("stopped")
             self._idle = [each for each in self._idle if each.poll() is None]
             if not self._idle:
                 self._all = [each for each in self._all if each.poll() is None] + [_start()]
             process = self._idle.pop() if self._idle else self._all[-1]
         try:
-            outcomes = _converse(process, job, threads, progress)
+            answer = _converse(process, task, threads, progress)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
             _hang_up(process)
             process.communicate()
-            return job.failure(_cause_of_death(process.returncode))
+            return task.failure(_cause_of_death(process.returncode))
         with self._lock:
             self._idle.append(process)
-        return outcomes
+        return answer
 
     def close(self) -> None:
-        """Have every worker drop its job, remove its half-written files and exit."""
+        """Have every worker drop its task, remove its half-written files and exit."""
         with self._lock:
             self._closed = True
             for process in self._all:
@@ -63,7 +85,7 @@ class Workers:
 def _start() -> "subprocess.Popen[bytes]":
     search_path = os.pathsep.join(os.path.abspath(entry) for entry in sys.path)  # noqa: PTH100
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", "whatmoved.batch.worker"],
+        [sys.executable, "-P", "-m", "whatmoved.workers.process"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env={**os.environ, "PYTHONPATH": search_path},
@@ -73,21 +95,22 @@ def _start() -> "subprocess.Popen[bytes]":
 
 def _converse(
     process: "subprocess.Popen[bytes]",
-    job: Job,
+    task: Task[Answer],
     threads: int,
-    progress: Callable[[float], None] | None,
-) -> list[Outcome]:
+    progress: Report | None,
+) -> Answer:
     requests, answers = process.stdin, process.stdout
     if requests is None or answers is None:
         raise EOFError
-    pickle.dump((job, threads), requests)
+    pickle.dump((task, threads), requests)
     requests.flush()
-    while not isinstance(message := pickle.load(answers), list):
+    while not isinstance(message := pickle.load(answers), tuple):
         if isinstance(message, logging.LogRecord):
             logger.log(message.levelno, "%s", message.getMessage())
         elif progress is not None:
             progress(message)
-    return message
+    answer: Answer = message[0]
+    return answer
 
 
 def _hang_up(process: "subprocess.Popen[bytes]") -> None:
