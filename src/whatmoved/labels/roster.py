@@ -168,7 +168,7 @@ class Roster:
     def _is_crowded(
         self, subject: Subject, shown: list[Subject], moment: Moment, step: float
     ) -> bool:
-        """Whether its blob touches another object, or has swollen or widened as if one had joined it."""
+        """Whether its blob touches another object, or has grown as if one had joined it."""
         box, usual = subject.box, subject.usual_area
         subject.usual_area += min(step, 1) * (area(box) - usual)
         if is_cut(box, moment.picture.size):  # It may be coming into view.
