@@ -32,7 +32,7 @@ def test_draw_scan_save_and_get_the_same_from_the_command(clip, visit, capsys):
         expect(page.locator("#review-counts [data-name=gate] b")).to_have_text(["2", "0"])
         expect(page.locator("#review-events [aria-current]")).to_contain_text("0:04")
         with page.expect_download() as table:
-            page.click("#table-download")
+            page.click("#download")
         assert len(table.value.path().read_text().splitlines()) == 3
         with page.expect_download() as cut:
             page.click("#clip")

@@ -17,7 +17,7 @@ from whatmoved.cli.app import run
 def test_thousands_of_events_are_filtered_and_stepped_through(clip, tmp_path, visit):
     with serving(busy_results(clip, tmp_path / "out", 5000)) as site:
         page = visit(site)
-        count, current = page.locator("#event-count"), page.locator("#review-events [aria-current]")
+        count, current = page.locator("#found-count"), page.locator("#review-events [aria-current]")
         expect(count).to_have_text("5,000")
         assert page.locator("#review-events button").count() < 40
         for key, size in ("n", 30), ("ArrowRight", 40), ("p", 30):
@@ -42,7 +42,7 @@ def test_events_are_filtered_by_zone_and_length(clip, tmp_path, visit):
         expect(page.locator("#review-events button")).to_contain_text(["<b>left</b>"] * 2)
         page.select_option("#filter-zone", "all")
         page.fill("#filter-length", "1.5")
-        expect(page.locator("#event-count")).to_have_text("1 of 4")
+        expect(page.locator("#found-count")).to_have_text("1 of 4")
         page.click("#review-events button")
         page.click("#why")
         expect(page.locator("#tune-start-value")).to_have_text(re.compile(r"0:0[2-5]\."))
@@ -70,9 +70,9 @@ def test_review_follows_a_scan(clip, visit, monkeypatch):
         page = visit(site, "review")
         expect(page.locator("#review-empty")).to_be_visible()
         site.ask("scan", "POST")
-        expect(page.locator("#event-count")).to_have_text("1")
+        expect(page.locator("#found-count")).to_have_text("1")
         go_on.set()
-        expect(page.locator("#event-count")).to_have_text("2")
+        expect(page.locator("#found-count")).to_have_text("2")
         expect(page.locator("#review-warnings")).to_be_hidden()
         expect(page.locator("#review-events [aria-current]")).to_contain_text("0:01")
 
@@ -114,7 +114,7 @@ def test_keys_work_after_a_menu_and_the_place_outlasts_a_reload(clip, tmp_path, 
         click_timeline(page, 0.45, to=0.95)
         for come_back in page.reload, lambda: (page.click("nav >> text=Tune"), page.go_back()):
             come_back()
-            expect(page.locator("#event-count")).to_have_text("1 of 2")
+            expect(page.locator("#found-count")).to_have_text("1 of 2")
             expect(current).to_contain_text("0:04")
 
 

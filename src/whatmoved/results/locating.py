@@ -43,7 +43,8 @@ class Locator:
         for path in self._candidates(result, result.folder, last):
             if is_source_of(result, path):
                 return path
-            if os.path.exists(path):  # noqa: PTH110 - never raises
+            is_expected = path in (last, *self._named)  # Any folder nearby may hold a namesake.
+            if is_expected and os.path.exists(path):  # noqa: PTH110 - never raises
                 others.append(path)
         if others:
             cause = f"{others[0]} is not the video that was scanned."

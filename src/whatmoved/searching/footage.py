@@ -54,10 +54,7 @@ class Footage:
         """For results that hold no crops, if their video is at hand."""
         result = self._results[match.folder]
         with suppress(InputError):
-            source, (rows,) = self._source(result), Lookup(result).sightings([match.track])
-            best = rows[prominence(rows["box"].T, rows["area"], result.size).argmax()]
-            picture = source.frame_at(best["time"] - ROUNDING).picture
-            return crop_around(picture, tuple(best["box"].tolist()))
+            return crop_from_video(self._source(result), result, match.track)
         return None
 
     def write_clip(self, match: Match, folder: Path, stem: str) -> str | None:
@@ -153,6 +150,14 @@ class Footage:
         except InputError as error:
             if (failure := Failure(result.source, str(error))) not in self._found.failures:
                 self._found.failures.append(failure)
+
+
+def crop_from_video(source: Recording, result: ScanResult, track: int) -> bytes:
+    """An object where it is most prominent, as a JPEG file."""
+    [rows] = Lookup(result).sightings([track])
+    best = rows[prominence(rows["box"].T, rows["area"], result.size).argmax()]
+    picture = source.frame_at(best["time"] - ROUNDING).picture
+    return crop_around(picture, tuple(best["box"].tolist()))
 
 
 def _drawer(

@@ -43,7 +43,7 @@ def hand_over(found: Matches, request: Request, output: Path, videos: Sequence[P
                     footage.write_digest(draft / "digest.mp4")
                 if settings.video:
                     footage.write_annotated(draft / "annotated")
-        _write_tables(found, draft)
+        write_tables(found, draft)
         links = sorted(path.name for path in draft.iterdir() if path.is_file())
         with open_text(draft / REPORT) as page:
             page.write(gallery_page(found, pictures, request.words, links))
@@ -58,7 +58,7 @@ def _write_crop(folder: Path, stem: str, crop: bytes | None) -> str:
     return name
 
 
-def _write_tables(found: Matches, folder: Path) -> None:
+def write_tables(found: Matches, folder: Path) -> None:
     """Each over all inputs, with a column `source`."""
     results = found.results
     clocks = any(result.clock for result in results)

@@ -78,6 +78,13 @@ def make_app(workspace: Workspace) -> Starlette:
             route("GET inputs/{input:int}/playback", calls.playback, asyncio.Lock()),
             route("GET inputs/{input:int}/events/{event:int}/thumbnail", calls.thumbnail),
             route("POST inputs/{input:int}/events/{event:int}/clip", calls.clip),
+            route("GET inputs/{input:int}/tracks/{track:int}/crop", calls.crop),
+            route("POST inputs/{input:int}/clip", calls.clip_between),
+            route("GET inputs/{input:int}/background", calls.background),
+            # Nobody waits for the answer to a shape that has been moved again.
+            route("POST search", calls.search, asyncio.Lock()),
+            route("POST search/tables", calls.search_tables),
+            route("POST search/export", calls.export),
             route("POST scan", calls.start_scan),
             route("GET scan", calls.scan_state),
             route("DELETE scan", calls.cancel_scan),

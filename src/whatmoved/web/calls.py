@@ -12,8 +12,8 @@ from whatmoved.settings.detection import DetectionSettings
 from whatmoved.web import downloads, reviewing, tuning
 from whatmoved.web.entries import Entry
 from whatmoved.web.findings import Findings
-from whatmoved.web.owners import owners_for
 from whatmoved.web.previews import Json, jpeg
+from whatmoved.web.searching import Search
 from whatmoved.web.workspace import Workspace
 
 FRAME_WIDTH = 1920
@@ -74,7 +74,7 @@ def describe(call: Call) -> Json:
     else:
         entry = call.entry
         facts = {"size": entry.source.size, "fps": entry.source.fps, "duration": entry.duration}
-        facts["owners"] = owners_for(entry, call.workspace.entries)
+        facts["owners"] = call.workspace.owners(entry)
     return facts | {"smallest": DetectionSettings().smallest(facts["size"])}
 
 
@@ -127,6 +127,40 @@ def thumbnail(call: Call) -> bytes:
     return reviewing.thumbnail(call.entry, call.findings, call.values["event"])
 
 
+def crop(call: Call) -> bytes:
+    return reviewing.crop(call.entry, call.findings, call.values["track"])
+
+
+def background(call: Call) -> bytes:
+    return reviewing.background(call.findings)
+
+
+def search(call: Call) -> Json:
+    question, scope = _search(call)
+    return question.answer() | scope
+
+
+def search_tables(call: Call) -> list[Json]:
+    return _search(call)[0].tables()
+
+
+def export(call: Call) -> Json:
+    return _search(call)[0].export(call.values.get("kind"), call.workspace.files)
+
+
+def _search(call: Call) -> tuple[Search, Json]:
+    """A shape is put to the camera that it was drawn on, unless another `owner` is chosen."""
+    workspace, values = call.workspace, call.values
+    shape, filters = values.get("shape"), values.get("filters", {})
+    if shape is None:
+        return Search(workspace.entries, None, filters), {}
+    owners = workspace.owners(workspace.entry(values.get("input")))
+    patterns = [each["match"] for each in owners]
+    owner = values["owner"] if values.get("owner") in patterns else patterns[0]
+    entries = [workspace.entries[number] for number in workspace.members(owner)]
+    return Search(entries, shape, filters), {"owners": owners, "owner": owner}
+
+
 def playback(call: Call) -> Json:
     time = max(call.number("time"), 0)
     return call.workspace.playback.piece(call.entry, time, encode=call.switch("encode"))
@@ -135,6 +169,11 @@ def playback(call: Call) -> Json:
 def clip(call: Call) -> Json:
     files = call.workspace.files
     return {"url": downloads.clip(call.entry, call.findings, call.values["event"], files)}
+
+
+def clip_between(call: Call) -> Json:
+    span, files = (call.number("start"), call.number("end")), call.workspace.files
+    return {"url": downloads.clip_between(call.entry, call.findings, span, files)}
 
 
 def table(call: Call) -> Json:

@@ -7,9 +7,9 @@ from decimal import Decimal
 from pathlib import Path
 
 from whatmoved.errors import InputError
-from whatmoved.render.clips import padded
+from whatmoved.records.spans import Span
 from whatmoved.results.files import open_csv
-from whatmoved.results.layout import TABLE_NAMES
+from whatmoved.results.layout import ORIGINAL_TABLES, TABLE_NAMES
 from whatmoved.settings.times import timecode
 from whatmoved.video.clips import cut_clip
 from whatmoved.web.entries import Entry
@@ -19,11 +19,23 @@ from whatmoved.web.served_files import ServedFiles
 
 def clip(entry: Entry, findings: Findings, number: int, files: ServedFiles) -> str:
     """The URL of an event's clip: the one that the scan cut, or else one cut in the same way."""
-    event, result = findings.event(number), findings.result
-    path = next((findings.file(each.file) for each in result.clips if each.event == number), None)
-    if path is None:
-        path = cut_clip(entry.source, *padded(event, result), files.new_path(".mp4")).path
-    at = timecode(int(event.start), decimals=0).replace(":", "-")
+    event, clips = findings.event(number), findings.result.clips
+    if path := next((findings.file(each.file) for each in clips if each.event == number), None):
+        return _offer_clip(entry, event.start, path, files)
+    return clip_between(entry, findings, (event.start, event.end), files)
+
+
+def clip_between(entry: Entry, findings: Findings, span: Span, files: ServedFiles) -> str:
+    """The URL of a clip of this span, with the scan's margins before and after it."""
+    settings, (source, kept) = findings.result.settings, entry.footage_at(span[0])
+    start, end = (time - (kept.start if kept else 0) for time in span)
+    start, end = max(start - settings.before, 0), end + max(settings.after, 1 / source.fps)
+    path = cut_clip(source, start, end, files.new_path(".mp4")).path
+    return _offer_clip(entry, span[0], path, files)
+
+
+def _offer_clip(entry: Entry, start: float, path: Path, files: ServedFiles) -> str:
+    at = timecode(int(start), decimals=0).replace(":", "-")
     return files.offer(path, download_as=f"{entry.input.path.stem}-{at}{path.suffix}")
 
 
@@ -36,12 +48,13 @@ def table(entries: Sequence[Entry], name: str, files: ServedFiles) -> str:
         if findings := entry.findings:
             if findings.folder is None:
                 raise InputError("The tables are ready when the scan has finished.")
-            if (path := findings.file(f"{name}.csv")) is None:
+            if path := findings.file(f"{name}.csv"):
+                paths[entry.name] = path
+            elif name in ORIGINAL_TABLES:
                 raise InputError(f"{findings.folder} holds no {name}.csv")
-            paths[entry.name] = path
             names += [*findings.result.counts, *findings.result.zones]
     if not paths:
-        raise InputError("nothing has been scanned")
+        raise InputError(f"no results hold {name}.csv")
     if len(entries) == 1:
         return files.offer(*paths.values(), download_as=f"{entries[0].input.path.stem}-{name}.csv")
     return files.offer(_merge(paths, names, files.new_path(".csv")), download_as=f"{name}.csv")

@@ -1,5 +1,6 @@
 """One input's results, read only as far as the page asks."""
 
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -8,7 +9,9 @@ import numpy as np
 from whatmoved.errors import InputError
 from whatmoved.records.activity import Crossing, Event, Track
 from whatmoved.records.result import Clip, ScanResult
+from whatmoved.results.layout import STORE
 from whatmoved.results.loading import TrackIndex, load_scan, read_activity, read_table
+from whatmoved.results.store import open_store
 from whatmoved.video import Recording, open_source
 from whatmoved.web.previews import Json
 
@@ -37,6 +40,17 @@ class Findings:
         folder = self.folder.resolve()
         path = (folder / name).resolve()
         return path if path.is_relative_to(folder) and path.is_file() else None
+
+    def has_table(self, name: str) -> bool:
+        return self.file(f"{name}.csv") is not None
+
+    @cached_property
+    def labels(self) -> set[str]:
+        """Those that its objects have."""
+        if path := self.file(STORE):
+            with suppress(InputError), open_store(path) as store:
+                return store.labels()
+        return set()
 
     def event(self, number: int) -> Event:
         for event in self.result.events:
@@ -86,6 +100,7 @@ def _clipped(track: Track, start: float, end: float) -> Json:
     part = slice(max(first - 1, 0), last + 1)
     return {
         "id": track.id,
+        "label": track.label,
         "times": track.times[part].tolist(),
         "boxes": track.boxes[part].tolist(),
     }

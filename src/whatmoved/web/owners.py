@@ -30,7 +30,7 @@ def owners_for(entry: Entry, entries: Sequence[Entry]) -> list[Json]:
 
 
 def members(pattern: str, entries: Sequence[Entry]) -> list[Entry]:
-    return [entry for entry in entries if matches(pattern, entry.input.path)]
+    return [entry for entry in entries if not pattern or matches(pattern, entry.input.path)]
 
 
 def own_pattern(entry: Entry, entries: Sequence[Entry]) -> str:
@@ -63,6 +63,6 @@ def _path(entry: Entry) -> Path:
 
 def _size(entry: Entry) -> Size | None:
     try:
-        return entry.source.size
+        return entry.findings.result.size if entry.findings else entry.source.size
     except InputError:
         return None

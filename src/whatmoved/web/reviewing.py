@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
+from typing import get_args
 
 from whatmoved.errors import InputError
 from whatmoved.intake import Intake
@@ -15,9 +16,15 @@ from whatmoved.render.drawing import Pen, colour_of, drawable
 from whatmoved.render.report.thumbnails import WIDTH, thumbnail_path
 from whatmoved.results.files import encode_image
 from whatmoved.results.layout import TABLE_NAMES
+from whatmoved.results.lookup import read_crop
 from whatmoved.results.rows import clock_rows
+from whatmoved.searching.footage import crop_from_video
+from whatmoved.searching.inputs import search_folder
+from whatmoved.searching.request import Request
 from whatmoved.settings import Settings
 from whatmoved.settings.inputs import SHAPE_SETTINGS
+from whatmoved.settings.query import Colour
+from whatmoved.settings.shapes import split_directions
 from whatmoved.settings.times import timecode
 from whatmoved.video.read.joined import JoinedRecording
 from whatmoved.web.draft import DETECTION
@@ -30,7 +37,7 @@ from whatmoved.web.shapes import shapes_of, to_page
 
 def overview(entries: Sequence[Entry], settings: Settings, failures: Sequence[str]) -> Json:
     """Every scanned input with its events. One whose results are damaged costs only itself."""
-    parts, results, warnings, stale = [], [], [], False
+    parts, shown, warnings, stale = [], [], [], False
     for entry in entries:
         if (findings := entry.findings) is None:
             continue
@@ -39,7 +46,7 @@ def overview(entries: Sequence[Entry], settings: Settings, failures: Sequence[st
         except InputError as error:
             warnings.append(explain(error))
             continue
-        results.append(findings.result)
+        shown.append(findings)
         warnings += warnings_of(entry, findings.result)
         then, now = findings.result.settings, settings.for_input(entry.input.path)
         stale |= any(getattr(then, name) != getattr(now, name) for name in DETECTION)
@@ -51,8 +58,10 @@ def overview(entries: Sequence[Entry], settings: Settings, failures: Sequence[st
         "warnings": warnings,
         "failures": failures,
         "stale": stale,
-        "tables": TABLE_NAMES,
-        **totals(results),
+        "tables": [name for name in TABLE_NAMES if any(f.has_table(name) for f in shown)],
+        "colours": get_args(Colour),
+        "labels": sorted({label for findings in shown for label in findings.labels}),
+        **totals(findings.result for findings in shown),
     }
 
 
@@ -98,6 +107,25 @@ def thumbnail(entry: Entry, findings: Findings, number: int) -> bytes:
     return encode_image(pen.image, ".jpg")
 
 
+def crop(entry: Entry, findings: Findings, track: int) -> bytes:
+    """An object's best picture. Results of 0.1.0 hold none, so theirs come from the video."""
+    if findings.folder is None:
+        raise InputError("pictures of objects are ready when the scan has ended")
+    if not findings.result.settings.animals and (kept := read_crop(findings.folder, track)):
+        return kept
+    for match in search_folder(findings.folder, Request.of(track=track)).matches:
+        return match.crop or crop_from_video(entry.source, findings.result, track)
+    raise InputError(f"there is no object {track}")
+
+
+def background(findings: Findings) -> bytes:
+    """A picture of the scene to draw on when its video is gone."""
+    kept = [findings.file("background.jpg"), findings.file(thumbnail_path(Path(), 1))]
+    for path in filter(None, kept):
+        return path.read_bytes()
+    raise InputError("these results hold no picture of the scene")
+
+
 def joined_files(entry: Entry) -> list[Json]:
     """The name and the start of each file of a joined recording."""
     with suppress(InputError):
@@ -122,6 +150,9 @@ def _part(entry: Entry, findings: Findings) -> Json:
         "length": _length(entry, result),
         "joined": bool(entry.input.parts),
         "shapes": to_page(shapes_of(result.settings)),
+        "directions": [
+            way for each in result.settings.directions for way in split_directions(each)[1:]
+        ],
         "events": [card(entry, result, e) for e in sorted(result.events, key=lambda e: e.start)],
         "crossings": findings.crossing_times,
         "busy": findings.busy,

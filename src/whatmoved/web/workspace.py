@@ -20,7 +20,7 @@ from whatmoved.video.stream import LiveStream
 from whatmoved.web.draft import Draft
 from whatmoved.web.entries import Entry, find_entries, kept_results
 from whatmoved.web.feed import Feed
-from whatmoved.web.owners import members, own_pattern
+from whatmoved.web.owners import members, own_pattern, owners_for
 from whatmoved.web.playback import Playback
 from whatmoved.web.previews import Json
 from whatmoved.web.saving import SettingsFile, camera_settings
@@ -69,7 +69,8 @@ class Workspace:
         self.files = ServedFiles(scratch)
         self.playback = Playback(self.files)
         self.scanner = Scanner(self.entries, output, scratch / "results")
-        self._members = cache(lambda owner: [e.number for e in members(owner, self.entries)])
+        self.members = cache(lambda owner: [e.number for e in members(owner, self.entries)])
+        self.owners = cache(lambda entry: owners_for(entry, self.entries))
 
     @property
     def settings(self) -> Settings:
@@ -103,7 +104,7 @@ class Workspace:
         """What another tab, an editor or a scan may change."""
         state = self.draft.describe()
         owners = {shape["owner"] for shape in state["settings"]["shapes"]} - {""}
-        groups = [(owner, self._members(owner)) for owner in sorted(owners)]
+        groups = [(owner, self.members(owner)) for owner in sorted(owners)]
         return state | {"groups": groups, "results": self.scanner.stamp}
 
     def close(self) -> None:

@@ -2,6 +2,7 @@
 import { el, svg } from "./shared/dom.js";
 import { clockParts, length, number, plural, timecode, wallClock } from "./shared/format.js";
 import { Gallery } from "./shared/gallery.js";
+import { table } from "./shared/table.js";
 import { Timeline, endToEnd, ticks } from "./shared/timeline.js";
 
 const LEAD = 0.5;
@@ -32,10 +33,6 @@ const key = (colour, text) => el("span.legend", {}, el("i", { style: `background
 const chart = (spec, width, top, height, ...marks) =>
   svg(spec, { viewBox: `0 ${top} ${width} ${height}`, preserveAspectRatio: "none" }, ...marks);
 const bar = (x, y, width, height) => `M${x} ${y}h${width}v${height}h${-width}z`;
-const table = (header, rows) =>
-  el("div.scroll", {}, el("table", {},
-    el("tr", {}, header.map((name) => el("th", {}, name))),
-    rows.map((row) => el("tr", {}, row.map((cell) => el("td", {}, cell))))));
 
 function axis({ start, end, duration, clock }) {
   const marks = ticks([{ shift: 0, length: end, clock }], [start, start + 0.92 * duration], 6);
@@ -183,7 +180,6 @@ const alerts = (title, lines) => lines.length > 0 && el("section.alert", {}, el(
 
 function inputView(input) {
   const details = [input.started_at && `from ${when(input, input.start)}${input.clock_source ? `, by the ${input.clock_source}` : ""}`, input.size.join("×"), plural(input.frames, "frame")];
-  const zones = input.zones.map(([name, z]) => [name, z.visits, z.entries, z.exits, length(z.dwell), z.visits ? length(z.dwell / z.visits) : ""]);
   return [
     isBatch && el("a", { href: "#" }, "← All inputs"),
     heading(fileName(input), [input.source, ...details].filter(Boolean).join(" · ")),
@@ -193,7 +189,7 @@ function inputView(input) {
     changes(input),
     maps(input),
     input.lines.length > 0 && el("div.columns", {}, input.lines.map((line) => crossings(input, line))),
-    zones.length > 0 && section("Zones", null, table(["Zone", "Visits", "Entries", "Exits", "Total stay", "Mean stay"], zones)),
+    input.tables.length > 0 && section("Totals", null, input.tables.map(table)),
   ];
 }
 
@@ -209,7 +205,7 @@ function batchView() {
     alerts("Not scanned", failures),
     alerts("Warnings", inputs.flatMap((input) => input.warnings.map((line) => `${input.source}: ${line}`))),
     tiles(inputs),
-    section("Inputs", null, table(["Input", "Length", "Events", "Active", ...lines, "Timeline"], rows)),
+    section("Inputs", null, table({ header: ["Input", "Length", "Events", "Active", ...lines, "Timeline"], rows })),
     ...review(inputs),
   ];
 }

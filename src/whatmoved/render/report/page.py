@@ -22,11 +22,13 @@ from whatmoved.results.layout import change_picture
 from whatmoved.results.loading import count_intervals, read_activity
 from whatmoved.results.rows import clock_rows
 from whatmoved.results.summary import summarise
+from whatmoved.results.totals import total_tables
 
 PIXEL_BUDGET = 120e6
 """Shared among the thumbnails, and again among the maps: each comes to at most about 50 MB."""
 
-_MODULES = (*(f"shared/{name}.js" for name in ("dom", "format", "gallery", "timeline")), "page.js")
+_SHARED = "dom", "format", "gallery", "table", "timeline"
+_MODULES = (*(f"shared/{name}.js" for name in _SHARED), "page.js")
 _MIN_WIDTH = 160
 _MAX_BARS = 48
 _INTERVALS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400)
@@ -41,7 +43,7 @@ def write_report(
         failures: The source and the message of each input that could not be scanned.
     """
     head, tail = _bundle("page.html").split("<!--data-->")
-    style, script = _bundle("page.css", "shared/gallery.css"), _bundle(*_MODULES)
+    style = _bundle("page.css", "shared/gallery.css", "shared/table.css")
     thumbnail_width = _width_for(sum(len(result.events) for result in results))
     map_width = _width_for(
         2 * sum(bool(result.track_count) + len(result.changes) for result in results)
@@ -55,7 +57,7 @@ def write_report(
             for event in result.events:
                 picture = result.folder and thumbnail_path(result.folder, event.id)
                 page.write(_data("thumbnail", _embed(picture, thumbnail_width)))
-        page.write(tail.replace("/*script*/", script))
+        page.write(tail.replace("/*script*/", _bundle(*_MODULES)))
 
 
 def _bundle(*names: str) -> str:
@@ -93,7 +95,7 @@ def _describe(result: ScanResult, here: Path, map_width: int) -> dict[str, Any]:
         "interval": interval,
         # Pairs, since a script would reorder names that look like numbers.
         "lines": list(bars.items()),
-        "zones": list(facts["zones"].items()),
+        "tables": [table._asdict() for table in total_tables([result])],
         "maps": {name: _embed(folder / f"{name}.jpg", map_width) for name in maps},
     }
 

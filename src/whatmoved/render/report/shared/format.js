@@ -34,7 +34,8 @@ export function clockParts(iso, later = 0) {
   const [date, time] = moment.toISOString().slice(0, 19).split("T");
   const zone = offset ? `UTC${offset.replace("+00:00", "")}` : "camera time";
   const instant = Date.parse(reading + (offset ?? "Z")) / 1000 + later;
-  return { date, time, zone, full: `${date} ${time} ${zone}`, seconds: moment / 1000, instant };
+  const [full, seconds] = [`${date} ${time} ${zone}`, moment / 1000];
+  return { date, time, zone, full, iso: `${date}T${time}${offset ?? ""}`, seconds, instant };
 }
 
 /** The same for a recording's wall clock, given as the times from which it counts. */

@@ -95,7 +95,7 @@ export class Gallery {
         "span.caption",
         {},
         el("b", {}, clock ? clock.time : timecode(item.start)),
-        el("span", {}, length(item.end - item.start)),
+        el("span", {}, item.end > item.start && length(item.end - item.start)),
         clock && el("span.day", {}, `${clock.date}, ${clock.zone}`),
         el("span", {}, about),
       ),
@@ -111,7 +111,7 @@ export class Gallery {
       this.#loading++;
       Promise.resolve(this.pictureOf(card.item))
         .then((image) => card.firstChild.append(Object.assign(image, { alt: "" })))
-        .catch((error) => (card.title = error.message))
+        .catch((error) => Object.assign(card.firstChild, { title: error.message }).append("No picture"))
         .finally(() => {
           this.#loading--;
           this.#loadPictures();

@@ -35,6 +35,11 @@ export function scannedSpans({ start, end, unscanned = [] }) {
   return edges.flatMap((edge, i) => (i % 2 || edge >= edges[i + 1] ? [] : [[edge, edges[i + 1]]]));
 }
 
+const overlaps = (spans, others) =>
+  spans
+    .flatMap(([a, b]) => others.map(([c, d]) => [Math.max(a, c), Math.min(b, d)]))
+    .filter(([from, to]) => from < to);
+
 /** About `count` round times in a range, each with its `place`, `text` and any `day`. */
 export function ticks(parts, [from, to], count) {
   const step =
@@ -162,7 +167,7 @@ export class Timeline {
     }
   }
 
-  /** Hatch it all, and wipe what was scanned. */
+  /** Hatch it all, and wipe what was scanned and, if a part names such spans, `searched`. */
   #drawUnscanned(context, top, floor) {
     const width = this.canvas.clientWidth;
     context.beginPath();
@@ -173,7 +178,7 @@ export class Timeline {
     Object.assign(context, { strokeStyle: colour("faint"), globalAlpha: 0.55 }).stroke();
     context.globalAlpha = 1;
     for (const part of this.#scene.parts) {
-      for (const span of scannedSpans(part)) {
+      for (const span of overlaps(scannedSpans(part), part.searched ?? [[0, Infinity]])) {
         const [left, right] = span.map((time) => clamp(this.#xOf(part.shift + time), -9, width + 9));
         context.clearRect(left - 1, 0, right - left + 2, floor + 2);
       }

@@ -50,8 +50,9 @@ export async function askImage(path, options) {
 
 /** Have the server make a file, so that any failure is told here, and then fetch it. */
 export async function download(path, body = {}) {
-  const { url } = await ask(path, { method: "POST", body });
+  const { url, problems = [] } = await ask(path, { method: "POST", body });
   Object.assign(document.createElement("a"), { href: url, download: "" }).click();
+  if (problems.length) throw new Error(`The download is not whole. ${problems.join(" ")}`);
 }
 
 export const sleep = (seconds) => new Promise((wake) => setTimeout(wake, seconds * 1000));

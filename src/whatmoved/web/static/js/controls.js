@@ -26,3 +26,15 @@ export function fillMenu(menu, pairs) {
   menu.replaceChildren(...pairs.map(([text, each]) => new Option(text, each)));
   if (pairs.some(([, each]) => each === value)) menu.value = value;
 }
+
+/** Pairs for `fillMenu`: no choice, and then each name. */
+export const withAny = (names) => [["Any", ""], ...[...names].map((name) => [name, name])];
+
+/** Have a button do slow work, one press at a time. */
+export function whileBusy(button, work) {
+  button.addEventListener("click", async () => {
+    if (button.ariaBusy) return;
+    button.ariaBusy = true;
+    await work().finally(() => (button.ariaBusy = null));
+  });
+}

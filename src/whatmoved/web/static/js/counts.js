@@ -4,8 +4,10 @@ import { length, number } from "../shared/format.js";
 import { icon } from "./controls.js";
 import { forwardOf } from "./shapes.js";
 
+const NOTE = "Draw a line in Set up to count what crosses it.";
+
 /** `totals` holds `counts` and `zones` by name, as `[name, figures]` pairs, and the number of `events`. */
-export function showCounts(root, { counts, zones, events }, shapes) {
+export function showCounts(root, { counts, zones, events }, shapes, note = NOTE) {
   const text = JSON.stringify([counts, zones, events, shapes]);
   if (root.shown === text) return;
   root.shown = text;
@@ -29,8 +31,7 @@ export function showCounts(root, { counts, zones, events }, shapes) {
   );
   const all = events === undefined ? [] : [row("play", "Events", figure(events, ""))];
   root.replaceChildren(...lines, ...visited, ...all);
-  if (!root.children.length)
-    root.append(el("p", { class: "faint" }, "Draw a line in Set up to count what crosses it."));
+  if (!root.children.length) root.append(el("p.faint", {}, note));
 }
 
 function row(kind, name, ...figures) {

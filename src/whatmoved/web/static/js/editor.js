@@ -1,7 +1,6 @@
 // Drawing, dragging and deleting shapes with a mouse, a finger or the keyboard.
-import { draft } from "./draft.js";
-import { area, freeName, isUsable, shifted, starter, withPointAfter } from "./edits.js";
-import { newOwner, ownShapes } from "./owners.js";
+import { svg } from "../shared/dom.js";
+import { area, isUsable, shifted, starter, withPointAfter } from "./edits.js";
 import { drawShape } from "./shapes.js";
 import { Sketch } from "./sketch.js";
 
@@ -13,13 +12,18 @@ export class Editor {
   selected = null;
   sketch = null;
   #drag = null;
+  #isCasual = false;
 
-  /** `onchange` is called after every drawing. */
-  constructor(stage, onchange) {
-    Object.assign(this, { stage, onchange });
+  /**
+   * `sheet` holds the `shapes()`, and can `add` one, which gives its id, `move` one or `remove` one.
+   * `onchange` is called after every drawing. With `casual`, a drag with no tool in hand draws
+   * a shape of its `kind`, and a click goes to its `onclick`.
+   */
+  constructor(stage, sheet, { onchange, casual }) {
+    Object.assign(this, { stage, sheet, onchange, casual });
+    this.layer = stage.picture.appendChild(svg("svg.editing"));
     // The margin listens too, so that a shape can start at the very edge.
-    const { svg, root } = stage;
-    svg.classList.add("editing");
+    const { root } = stage;
     root.addEventListener(
       "pointerdown",
       (event) => event.isPrimary && !event.button && this.#press(event),
@@ -30,13 +34,43 @@ export class Editor {
       (event) => event.isPrimary && !event.button && this.#release(event),
     );
     root.addEventListener("pointercancel", () => this.cancel());
-    svg.addEventListener("keydown", (event) => this.#key(event));
+    this.layer.addEventListener("keydown", (event) => this.#key(event));
     stage.picture.addEventListener("focusin", ({ target }) => {
       const { shape } = partOf(target);
       if (shape !== undefined && shape !== this.selected) this.select(shape);
     });
-    stage.onresize = () => this.draw();
-    draft.addEventListener("change", () => this.draw());
+    new ResizeObserver(() => this.draw()).observe(stage.picture);
+  }
+
+  /** What to do next with the tool in hand, if there is one. */
+  get hint() {
+    const { sketch } = this;
+    if (!sketch || this.#isCasual) return undefined;
+    if (sketch.kind === "line") return "Drag across the path that things take.";
+    if (sketch.points.length > 2) return "Click the first point to finish.";
+    return "Drag a rectangle, or click each corner in turn.";
+  }
+
+  /** Make a button pick up a tool. */
+  bind(button, kind) {
+    // A click that no pointer made comes from the keyboard, which cannot drag.
+    button.addEventListener("click", ({ detail }) => {
+      if (this.stage.root.inert) return;
+      if (detail) this.toggle(kind);
+      else this.addStarter(kind);
+    });
+  }
+
+  /** Act on a key of the page's, if it is one of `tools` by kind, Escape or Enter. */
+  takeKey({ key, target }, tools) {
+    const tool = tools[key.toLowerCase()];
+    if (this.stage.root.inert) return false;
+    if (tool) this.toggle(tool);
+    else if (key === "Escape") this.cancel();
+    else if (key === "Enter" && this.sketch && !target.matches("a, button:not([aria-pressed])"))
+      this.finishSketch();
+    else return false;
+    return true;
   }
 
   /** Pick up a tool, or put it down if it is in hand. */
@@ -56,14 +90,16 @@ export class Editor {
 
   cancel() {
     this.sketch = this.#drag = null;
+    this.#isCasual = false;
     this.select(null);
   }
 
-  /** Take back the last corner placed, or else the last edit. */
+  /** Take back the drag under way or the last corner placed. False if there is neither. */
   undo() {
     if (this.#drag) this.cancel();
     else if (this.sketch?.points.pop()) this.draw();
-    else draft.undo();
+    else return false;
+    return true;
   }
 
   select(id, focus) {
@@ -73,15 +109,14 @@ export class Editor {
 
   remove(id) {
     this.selected = null;
-    draft.edit((value) => (value.shapes = value.shapes.filter((shape) => shape.id !== id)));
+    this.sheet.remove(id);
   }
 
   /** Draw everything anew, and give the keyboard to `focus` or to the part that had it. */
   draw(focus = partOf(document.activeElement)) {
     const { stage, sketch } = this;
-    if (!draft.value) return;
     // Smaller shapes go on top, where a larger cannot keep the pointer from them.
-    const shapes = ownShapes().toSorted((a, b) => area(b) - area(a));
+    const shapes = this.sheet.shapes().toSorted((a, b) => area(b) - area(a));
     if (!shapes.some(({ id }) => id === this.selected)) this.selected = this.#drag = null;
     const groups = shapes.map((shape) => {
       const handles = shape.id === this.selected;
@@ -96,7 +131,7 @@ export class Editor {
     });
     const preview = sketch?.preview;
     if (preview) groups.push(drawShape(preview, stage, { handles: true, open: preview.open }));
-    stage.svg.replaceChildren(...groups);
+    this.layer.replaceChildren(...groups);
     stage.root.classList.toggle("drawing", Boolean(sketch));
     if (focus.shape === this.selected) {
       const group = groups.find(({ dataset }) => dataset.shape === focus.shape);
@@ -109,15 +144,18 @@ export class Editor {
   }
 
   #add({ kind, points }) {
-    this.sketch = null;
+    [this.sketch, this.#isCasual] = [null, false];
     if (!isUsable({ kind, points })) return this.draw();
-    const [id, owner] = [`new-${crypto.getRandomValues(new Uint32Array(1))}`, newOwner()];
-    draft.edit(({ shapes }) => shapes.push({ id, kind, name: freeName(kind, shapes), points, owner }));
+    const id = this.sheet.add({ kind, points });
     this.select(id, { shape: id });
   }
 
   #replace(shape) {
-    if (isUsable(shape)) draft.editShape(shape.id, { points: shape.points });
+    if (isUsable(shape)) this.sheet.move(shape.id, shape.points);
+  }
+
+  #shapeWith(id) {
+    return this.sheet.shapes().find((shape) => shape.id === id);
   }
 
   #press(event) {
@@ -126,9 +164,11 @@ export class Editor {
     document.activeElement.blur();
     this.stage.root.setPointerCapture(event.pointerId);
     const from = this.stage.pointAt(event);
+    this.#isCasual = Boolean(this.casual) && !this.sketch && part.shape === undefined;
+    if (this.#isCasual) this.sketch = new Sketch(this.casual.kind, this.stage);
     if (this.sketch) this.sketch.press(from);
     if (this.sketch || part.shape === undefined) return this.select(null);
-    let shape = shapeWith(part.shape);
+    let shape = this.#shapeWith(part.shape);
     if (part.after !== undefined)
       [shape, part.point] = [withPointAfter(shape, part.after), part.after + 1];
     this.#drag = { shape, from, point: part.point, moved: part.after === undefined ? null : shape };
@@ -150,13 +190,17 @@ export class Editor {
     const moved = this.#drag?.moved;
     this.#drag = null;
     if (this.sketch?.release(this.stage.pointAt(event))) return this.finishSketch();
+    if (this.#isCasual) {
+      this.cancel();
+      return this.casual.onclick();
+    }
     if (moved) this.#replace(moved);
     this.draw();
   }
 
   #key(event) {
     const { shape: id, point, after } = partOf(event.target);
-    const shape = shapeWith(id);
+    const shape = this.#shapeWith(id);
     if (!shape || event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.key in ARROWS) {
       const by = ARROWS[event.key].map((step) => step * (event.shiftKey ? 10 : 1));
@@ -171,8 +215,6 @@ export class Editor {
     event.preventDefault();
   }
 }
-
-const shapeWith = (id) => draft.value.shapes.find((shape) => shape.id === id);
 
 /** Which shape an element belongs to, and which of its points or gaps. */
 function partOf(element) {

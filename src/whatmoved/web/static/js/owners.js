@@ -22,13 +22,13 @@ export function giveTo(id, owner) {
 }
 
 /** The groups that hold the chosen input, as `[text, pattern]` pairs. */
-export function ownerMenu() {
-  const all = session.inputs.length;
-  const text = ({ match, inputs }) => {
-    if (!match) return all > 1 ? `All ${number(all)} inputs` : "Any input";
-    return inputs > 1 ? `${match} (${number(inputs)} inputs)` : `Only ${match}`;
-  };
-  return [...new Map(choices().map((choice) => [choice.match, [text(choice), choice.match]])).values()];
+export const ownerMenu = () => [
+  ...new Map(choices().map((choice) => [choice.match, ownerChoice(choice)])).values(),
+];
+
+export function ownerChoice({ match, inputs }) {
+  if (!match) return [inputs > 1 ? `All ${number(inputs)} inputs` : "Any input", match];
+  return [inputs > 1 ? `${match} (${number(inputs)} inputs)` : `Only ${match}`, match];
 }
 
 function choices() {

@@ -15,10 +15,11 @@ const INK = "#0e1319";
 const MOST_LABELS = 16;
 
 /**
- * `objects` are `{ id, box, path }` in source pixels. `mask` is an image that is clear where
- * nothing moved, and `smallest` the side of a square to show for scale.
+ * `objects` are `{ id, box, label, path }` in source pixels, and all but one that is `chosen` are
+ * dim. `mask` is an image that is clear where nothing moved, and `smallest` the side of a square
+ * to show for scale.
  */
-export function paint(stage, { objects = [], mask, smallest } = {}) {
+export function paint(stage, { objects = [], chosen, mask, smallest } = {}) {
   const context = freshContext(stage.canvas);
   const { scale } = stage;
   const onScreen = (values) => values.map((value, index) => value * scale[index % 2]);
@@ -31,7 +32,8 @@ export function paint(stage, { objects = [], mask, smallest } = {}) {
     context.fillRect(0, 0, width, height);
     context.globalCompositeOperation = "source-over";
   }
-  for (const { id, box, path = [] } of objects) {
+  for (const { id, box, label, path = [] } of objects) {
+    context.globalAlpha = chosen === undefined || id === chosen ? 1 : 0.3;
     const [x1, y1, x2, y2] = onScreen(box);
     const colour = COLOURS[id % COLOURS.length];
     context.beginPath();
@@ -39,7 +41,7 @@ export function paint(stage, { objects = [], mask, smallest } = {}) {
     context.rect(x1, y1, x2 - x1, y2 - y1);
     stroke(context, colour);
     if (objects.length <= MOST_LABELS && width > 480)
-      tag(context, String(id), x1 - 1, Math.max(y1, 16), colour);
+      tag(context, label ? `${id} ${label}` : String(id), x1 - 1, Math.max(y1, 16), colour);
   }
   if (smallest) {
     context.beginPath();

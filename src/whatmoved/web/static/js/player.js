@@ -11,6 +11,8 @@ const NUDGE = 0.002;
 export class Player {
   time = 0;
   playing = false;
+  /** The id of an object to set apart from the others. */
+  chosen;
   #rate = 1;
   #loading = new Newest();
   #preparing = new AbortController();
@@ -58,7 +60,8 @@ export class Player {
       if (signal.aborted) return;
       this.play(false);
       paint(this.stage);
-      this.stage.show(poster ? await askImage(poster, { signal }).catch(() => {}) : undefined);
+      const still = poster ?? `inputs/${input}/background`;
+      this.stage.show(await askImage(still, { signal }).catch(() => {}));
     }
   }
 
@@ -182,8 +185,9 @@ export class Player {
   }
 
   #paint() {
-    if (this.#video)
-      paint(this.stage, { objects: this.#tracks.at(this.#video.shownTime ?? this.time) });
+    if (!this.#video) return;
+    const objects = this.#tracks.at(this.#video.shownTime ?? this.time);
+    paint(this.stage, { objects, chosen: this.chosen });
   }
 }
 

@@ -1,30 +1,39 @@
-// Review: choosing among the events of every scanned input, and playing any time.
-import { el } from "../shared/dom.js";
-import { clamp, number, plural } from "../shared/format.js";
+// Review: choosing among the events or the objects of every scanned input, and playing any time.
+import { clamp, number } from "../shared/format.js";
 import { Gallery } from "../shared/gallery.js";
 import { Timeline, endToEnd } from "../shared/timeline.js";
 import { Newest, ask, download } from "./api.js";
 import { eventCard, pictureOf } from "./cards.js";
-import { $, badge, fillMenu } from "./controls.js";
-import { showCounts } from "./counts.js";
+import { $, badge, fillMenu, whileBusy } from "./controls.js";
 import { draft } from "./draft.js";
+import { offerEventFilters, passesEventFilters } from "./eventfilters.js";
 import { place, rounded } from "./place.js";
+import { Search } from "./search.js";
 import { session } from "./session.js";
+import { showTables, showTotals } from "./totals.js";
 import { Transport, stage } from "./transport.js";
 
-const LEAD = 0.5;
+const TOOL_KEYS = { b: "zone", l: "line" };
+const EXPORTS = { table: "a table (CSV)", gallery: "a gallery (ZIP)", clips: "with clips (ZIP)" };
 const transport = new Transport({ onmove, onend });
-const gallery = new Gallery($("review-events"), { width: 150, pictureOf, onpick: pick });
+const search = new Search(stage, { onask: () => list("objects"), onclick: () => transport.toggle() });
+const galleries = {
+  events: new Gallery($("review-events"), { width: 150, pictureOf, onpick: pick }),
+  objects: new Gallery($("review-objects"), { width: 116, shape: 4 / 3, pictureOf, onpick: pick }),
+};
 const timeline = new Timeline($("timeline"), { onpick: playAt, onspan: zoom });
 const loading = new Newest();
 const files = new Map();
-let [parts, events] = [[], []];
-/** The chosen event, the span zoomed in on, and the state of the server that is shown. */
-let current, span, stamp;
+let [parts, events, gallery] = [[], [], galleries.events];
+/** The scans' overview, the chosen finding, the span zoomed in on, and the server's state shown. */
+let overview, current, span, stamp;
 
 const stampNow = () => `${draft.state.revision} ${draft.state.results}`;
+const isSearching = () => gallery === galleries.objects;
+const findings = () => (isSearching() ? search.matches : events);
 const placeOf = ({ part, start }) => part.shift + start;
-const leadIn = ({ start }) => Math.max(start - LEAD, 0);
+const leadIn = ({ start, lead }) => Math.max(start - lead, 0);
+const posterOf = (item) => (isSearching() ? null : item?.picture);
 
 export function enter() {
   const noted = place.read().span?.split(",").map(Number);
@@ -35,48 +44,72 @@ export function enter() {
 
 export function leave() {
   loading.abort();
+  search.stop();
   stamp = undefined;
   transport.close();
+  $("tables").close();
 }
 
-export function key({ key }) {
-  const step = { n: 1, p: -1, arrowright: 1, arrowleft: -1 }[key.toLowerCase()];
+export function key(event) {
+  if ($("tables").open || !parts.length) return false;
+  const step = { n: 1, p: -1, arrowright: 1, arrowleft: -1 }[event.key.toLowerCase()];
   if (step) skip(step);
-  else if (key === " ") transport.toggle();
-  else return false;
+  else if (event.key === " ") transport.toggle();
+  else return search.editor.takeKey(event, TOOL_KEYS);
   return true;
 }
 
 async function load() {
   const [signal, seen] = [loading.begin(), stampNow()];
   stamp = undefined;
-  const found = await ask("review", { signal }).finally(() => signal.aborted || (stamp = seen));
-  $("review-empty").hidden = found.parts.length > 0;
+  overview = await ask("review", { signal }).finally(() => signal.aborted || (stamp = seen));
+  $("review-empty").hidden = overview.parts.length > 0;
   $("review-empty").querySelector("p").textContent =
-    found.failures[0] ?? found.warnings[0] ?? "Scan first, and each event appears here.";
-  if (!found.parts.length) return;
-  parts = endToEnd(found.parts.map((part) => ({ ...part, name: session.inputs[part.input] })));
+    overview.failures[0] ?? overview.warnings[0] ?? "Scan first, and each event appears here.";
+  parts = endToEnd(overview.parts.map((part) => ({ ...part, name: session.inputs[part.input] })));
+  if (!parts.length) return;
   events = parts.flatMap((part) => part.events.map((event) => ({ ...eventCard(event), part })));
-  current = events.find(({ key }) => key === current?.key);
-  showTotals(found);
-  zoom(span);
+  offerEventFilters(events, overview);
+  search.offer(parts, overview);
+  setRange();
   const part = parts.find(({ input }) => input === transport.part?.input);
   if (part) transport.update(part);
-  else resume();
+  // A newer question may overtake this one, and the player must open all the same.
+  await list(place.read().list).catch(() => signal.throwIfAborted());
+  if (!part) resume();
   await Promise.all(parts.filter(({ joined }) => joined).map(showFiles));
 }
 
-/** Go back to where the address says, or else to the first event. */
+/** Show the "objects" that the search finds, or else the events. */
+async function list(name) {
+  name = name === "objects" ? name : "events";
+  gallery = galleries[name];
+  place.note({ list: isSearching() && name });
+  for (const tab of document.querySelectorAll("[data-list]")) tab.ariaPressed = tab.dataset.list === name;
+  for (const each of document.querySelectorAll("[data-in]")) each.hidden = each.dataset.in !== name;
+  search.isShown = isSearching();
+  if (isSearching()) {
+    gallery.root.ariaBusy = true;
+    await search.run();
+    galleries.objects.root.ariaBusy = false;
+  }
+  current = findings().find(({ key }) => key === current?.key);
+  showTotals(overview, parts, isSearching() && search);
+  filter();
+}
+
+/** Go back to where the address says, or else to the first finding. */
 function resume() {
   const { event, video, at, play } = place.read();
-  const noted = events.find(({ key }) => key === event);
+  const noted = findings().find(({ key }) => key === event);
   const part = parts.find(({ name }) => name === video) ?? parts[0];
   const first = noted ?? gallery.items[0];
   place.note({ play: null });
   if (play && noted) choose(noted);
   else if (Number(at) >= 0) {
     select(noted);
-    transport.open(part, Math.min(at, part.length), { playing: false, poster: noted?.picture });
+    const options = { playing: false, poster: posterOf(noted), chosen: noted?.track };
+    transport.open(part, Math.min(at, part.length), options);
   } else if (first) choose(first, { playing: false, time: first.best_time });
   else transport.open(part, part.start, { playing: false });
 }
@@ -87,59 +120,41 @@ async function showFiles(part) {
   zoom(span);
 }
 
-function showTotals({ counts, zones, tables, warnings, failures, stale }) {
-  const shapes = parts.flatMap((part) => part.shapes);
-  showCounts($("review-counts"), { counts, zones }, shapes);
-  fillMenu(
-    $("table"),
-    tables.map((name) => [name, name]),
-  );
-  fillMenu($("filter-zone"), [["All", ""], ...zones.map(([name]) => [name, name])]);
-  $("review-stale").hidden = !stale;
-  $("zone-filter").hidden = !zones.length;
-  const [summary, list] = $("review-warnings").children;
-  $("review-warnings").hidden = !warnings.length && !failures.length;
-  summary.textContent = [
-    failures.length && `${plural(failures.length, "input")} could not be scanned`,
-    warnings.length && plural(warnings.length, "warning"),
-  ]
-    .filter(Boolean)
-    .join(", ");
-  list.replaceChildren(...[...failures, ...warnings].map((text) => el("li", {}, text)));
-}
-
 function zoom(range) {
   if (!stamp) return;
   span = range;
+  setRange();
+  filter();
+}
+
+function setRange() {
   const { shift, length } = parts.at(-1);
   transport.range = timeline.range = span ?? [0, Math.max(shift + length, 0.001)];
   place.note({ span: span?.map(rounded).join() });
   $("zoom-out").hidden = !span;
-  filter();
 }
 
 function filter() {
-  const [zone, size, length] = ["zone", "size", "length"].map((name) => $(`filter-${name}`).value);
-  const [from, to] = timeline.range;
-  const kept = events.filter((event) => {
-    const [at, lasts] = [placeOf(event), event.end - event.start];
-    return (
-      at <= to &&
-      at + lasts >= from &&
-      (!zone || event.zone === zone) &&
-      event.size >= Number(size) &&
-      lasts + 1e-6 >= Number(length)
-    );
-  });
-  const nothing = draft.state.results.includes("running") ? "Nothing yet." : "Nothing moved.";
-  gallery.show(kept, events.length ? "No event passes these filters." : nothing);
-  timeline.show({ parts, all: events, kept });
-  const total = number(events.length);
-  badge(
-    $("event-count"),
-    kept.length === events.length ? total : `${number(kept.length)} of ${total}`,
-  );
+  const [all, [from, to]] = [findings(), timeline.range];
+  const inSpan = all.filter((each) => placeOf(each) <= to && each.part.shift + each.end >= from);
+  const kept = isSearching() ? inSpan : inSpan.filter(passesEventFilters());
+  gallery.show(kept, emptyNote(all));
+  timeline.show({ parts: isSearching() ? search.parts : parts, all, kept });
+  const total = number(all.length);
+  const count = kept.length === all.length ? total : `${number(kept.length)} of ${total}`;
+  badge($("found-count"), isSearching() && search.problem ? "" : count);
+  const exports = isSearching()
+    ? Object.entries(EXPORTS).map(([kind, text]) => [`All ${total}: ${text}`, kind])
+    : overview.tables.map((name) => [`${name}.csv`, name]);
+  fillMenu($("export"), exports);
+  $("download").disabled = isSearching() ? !all.length : !exports.length;
   showSteps();
+}
+
+function emptyNote(all) {
+  if (isSearching()) return search.problem ?? `No object matches${all.length ? " in this span" : ""}.`;
+  if (all.length) return "No event passes these filters.";
+  return draft.state.results.includes("running") ? "Nothing yet." : "Nothing moved.";
 }
 
 function select(item) {
@@ -151,7 +166,7 @@ function select(item) {
 
 async function choose(item, { playing = true, time = leadIn(item) } = {}) {
   select(item);
-  await transport.open(item.part, time, { playing, poster: item.picture });
+  await transport.open(item.part, time, { playing, poster: posterOf(item), chosen: item.track });
   const next = current === item && neighbour(1);
   if (next) transport.player.prepare(next.input, leadIn(next));
 }
@@ -161,7 +176,7 @@ function pick(item) {
   stage.root.scrollIntoView({ block: "nearest", behavior: "smooth" });
 }
 
-/** Play from a place. An event too short to aim within is played from its start. */
+/** Play from a place. A finding too short to aim within is played from its start. */
 function playAt(at, reach) {
   const distance = (item) => Math.max(placeOf(item) - at, at - item.part.shift - item.end, 0);
   const [near] = gallery.items
@@ -173,12 +188,12 @@ function playAt(at, reach) {
   transport.open(part, clamp(at - part.shift, 0, part.length));
 }
 
-/** The next or previous event that passes the filters, from the chosen one or else from here. */
+/** The next or previous finding that passes the filters, from the chosen one or else from here. */
 function neighbour(step) {
   const { items } = gallery;
   const index = items.indexOf(current);
   const here = (transport.part?.shift ?? 0) + transport.player.time;
-  const isAway = index < 0 || Math.abs(here - nearestIn(current, here)) > LEAD + 1;
+  const isAway = index < 0 || Math.abs(here - nearestIn(current, here)) > current.lead + 1;
   if (!isAway) return items[index + step];
   return step > 0
     ? items.find((item) => placeOf(item) > here)
@@ -193,10 +208,11 @@ function skip(step) {
 
 function onmove(at) {
   timeline.cursor = at;
+  search.inView = transport.part.input;
   showSteps();
   const { player } = transport;
   if (!(player.playing && $("advance").checked)) return;
-  if (current && at - nearestIn(current, at) < LEAD) return;
+  if (current && at - nearestIn(current, at) < current.lead) return;
   if (neighbour(1)) skip(1);
   else player.play(false);
 }
@@ -213,20 +229,15 @@ function showSteps() {
   $("clip").disabled = !current;
 }
 
-async function fetchFile(button, path) {
-  if (button.ariaBusy) return;
-  button.ariaBusy = true;
-  await download(path).finally(() => (button.ariaBusy = null));
-}
-
 draft.addEventListener("state", () => stamp && stamp !== stampNow() && load());
-for (const name of ["zone", "size", "length"])
-  $(`filter-${name}`).addEventListener("input", filter);
+for (const tab of document.querySelectorAll("[data-list]"))
+  tab.addEventListener("click", () => list(tab.dataset.list));
+$("event-filters").addEventListener("input", filter);
 $("zoom-out").addEventListener("click", () => zoom());
 $("previous").addEventListener("click", () => skip(-1));
 $("next").addEventListener("click", () => skip(1));
-stage.picture.addEventListener("click", () => transport.toggle());
-$("clip").addEventListener("click", () => fetchFile($("clip"), current.clip));
-$("table-download").addEventListener("click", () =>
-  fetchFile($("table-download"), `tables/${$("table").value}`),
+whileBusy($("clip"), () => download(current.clip));
+whileBusy($("show-tables"), () => showTables(isSearching() && search.question));
+whileBusy($("download"), () =>
+  isSearching() ? search.export($("export").value) : download(`tables/${$("export").value}`),
 );

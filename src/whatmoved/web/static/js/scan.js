@@ -51,7 +51,7 @@ export function leave() {
 }
 
 function onpick({ key }) {
-  place.go({ view: "review", event: key, play: 1, span: null });
+  place.go({ view: "review", event: key, play: 1, span: null, list: null });
 }
 
 async function start(inputs) {

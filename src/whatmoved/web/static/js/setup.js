@@ -4,7 +4,8 @@ import { Newest, askImage } from "./api.js";
 import { $ } from "./controls.js";
 import { draft } from "./draft.js";
 import { Editor } from "./editor.js";
-import { ownShapes } from "./owners.js";
+import { freeName } from "./edits.js";
+import { newOwner, ownShapes } from "./owners.js";
 import { describeOn, rememberTime, session } from "./session.js";
 import { showShapeList } from "./shapelist.js";
 import { Stage } from "./stage.js";
@@ -12,7 +13,17 @@ import { Stage } from "./stage.js";
 const TOOL_KEYS = { l: "line", z: "zone", i: "ignore" };
 const tools = [...document.querySelectorAll("[data-tool]")];
 const stage = new Stage($("setup-stage"));
-const editor = new Editor(stage, showControls);
+const sheet = {
+  shapes: () => (draft.value ? ownShapes() : []),
+  add({ kind, points }) {
+    const [id, owner] = [`new-${crypto.getRandomValues(new Uint32Array(1))}`, newOwner()];
+    draft.edit(({ shapes }) => shapes.push({ id, kind, name: freeName(kind, shapes), points, owner }));
+    return id;
+  },
+  move: (id, points) => draft.editShape(id, { points }),
+  remove: (id) => draft.edit((value) => (value.shapes = value.shapes.filter((s) => s.id !== id))),
+};
+const editor = new Editor(stage, sheet, { onchange: () => draft.value && showControls() });
 const loading = new Newest();
 let shownInput, groups;
 let fetching = false;
@@ -39,18 +50,9 @@ export function leave() {
   editor.cancel();
 }
 
-export const undo = () => editor.undo();
+export const undo = () => editor.undo() || draft.undo();
 
-export function key({ key, target }) {
-  const tool = TOOL_KEYS[key.toLowerCase()];
-  if (stage.root.inert) return false;
-  if (tool) editor.toggle(tool);
-  else if (key === "Escape") editor.cancel();
-  else if (key === "Enter" && editor.sketch && !target.matches("a, button:not([data-tool])"))
-    editor.finishSketch();
-  else return false;
-  return true;
-}
+export const key = (event) => editor.takeKey(event, TOOL_KEYS);
 
 async function showFrame(signal) {
   $("setup-clock").value = timecode(session.time, 1);
@@ -82,10 +84,8 @@ function showControls() {
 }
 
 function hint() {
-  const { sketch, selected } = editor;
-  if (sketch?.kind === "line") return "Drag across the path that things take.";
-  if (sketch?.points.length > 2) return "Click the first point to finish.";
-  if (sketch) return "Drag a rectangle, or click each corner in turn.";
+  const { selected } = editor;
+  if (editor.hint) return editor.hint;
   const byFinger = matchMedia("(pointer: coarse)").matches;
   if (selected !== null && byFinger) return "Drag it or its points.";
   if (selected !== null) return "Drag it or its points. Arrow keys nudge; Delete removes.";
@@ -94,14 +94,8 @@ function hint() {
     : "Pick a tool and draw, or go on to watch the whole picture.";
 }
 
-for (const tool of tools) {
-  // A click that no pointer made comes from the keyboard, which cannot drag.
-  tool.addEventListener("click", ({ detail }) => {
-    if (stage.root.inert) return;
-    if (detail) editor.toggle(tool.dataset.tool);
-    else editor.addStarter(tool.dataset.tool);
-  });
-}
+for (const tool of tools) editor.bind(tool, tool.dataset.tool);
+draft.addEventListener("change", () => editor.draw());
 $("undo").addEventListener("click", undo);
 $("redo").addEventListener("click", () => draft.redo());
 $("setup-time").addEventListener("input", scrub);

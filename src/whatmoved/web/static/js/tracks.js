@@ -46,7 +46,7 @@ export class Tracks {
   }
 }
 
-function objectAt({ id, times, boxes }, time) {
+function objectAt({ id, label, times, boxes }, time) {
   const before = Math.max(
     times.findLastIndex((each) => each <= time),
     0,
@@ -61,6 +61,7 @@ function objectAt({ id, times, boxes }, time) {
   );
   return {
     id,
+    label,
     box,
     path: [...trail, box].map(([x1, y1, x2, y2]) => [(x1 + x2) / 2, (y1 + y2) / 2]),
   };

@@ -46,8 +46,8 @@ export class Transport {
     this.player.refresh(part.length);
   }
 
-  async open(part, time, { playing = true, poster = null } = {}) {
-    this.part = part;
+  async open(part, time, { playing = true, poster = null, chosen } = {}) {
+    [this.part, this.player.chosen] = [part, chosen];
     stage.setSize(part.size);
     stage.showShapes(part.shapes);
     const opening = this.player.open(part.input, time, { until: part.length, playing, poster });
