@@ -1,4 +1,6 @@
 import json
+import re
+import shutil
 
 import pytest
 
@@ -54,6 +56,12 @@ def test_an_input_has_its_own_shapes_and_the_shared_ones(options, tmp_path, monk
     assert (list(counts), counts["gate"]["forward"]) == (["all", "gate"], 1)
     assert "no input matches the shapes for 'wide" in printed.err
     assert wm.scan(video, "yard.toml").counts == counts
+
+
+def test_a_batch_prints_lines_that_only_some_inputs_have(street, tmp_path, capsys):
+    videos = [str(shutil.copy(street, tmp_path / name)) for name in ("a.mp4", "b.mp4")]
+    assert run(["scan", *videos, "--line", "gate=80,0,80,120@b.mp4", "-j", "1"]) == 0
+    assert re.search(r"gate backward\n(?s:.*)Total .* 2 +0\n", capsys.readouterr().out)
 
 
 @pytest.mark.parametrize(

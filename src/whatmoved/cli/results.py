@@ -38,15 +38,17 @@ def print_result(result: ScanResult) -> None:
 
 def print_batch(results: Sequence[ScanResult], failed: Sequence[str]) -> None:
     """One row an input, and their sum."""
-    lines = list(results[0].counts) if results else []
+    lines = list(dict.fromkeys(line for result in results for line in result.counts))
 
     def row(name: str, group: Sequence[ScanResult]) -> list[object]:
         cells: list[object] = [name, timecode(sum(each.duration for each in group))]
         cells += [sum(len(each.events) for each in group)]
         cells += [timecode(sum(each.active_time for each in group))]
         for line in lines:
-            counts = [each.counts[line] for each in group]
-            cells += [sum(n["forward"] for n in counts), sum(n["backward"] for n in counts)]
+            counts = [each.counts[line] for each in group if line in each.counts]
+            cells += [
+                sum(n[way] for n in counts) if counts else "" for way in ("forward", "backward")
+            ]
         return cells
 
     header = ["Input", "Length", "Events", "Active"]

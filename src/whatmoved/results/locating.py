@@ -39,12 +39,12 @@ class Locator:
         """
         assert result.folder is not None
         last = input_of(result.folder) or Path(result.source)
-        others = []
+        was = Path(result.origin.path if result.origin else result.source)
+        expected, others = {last, was, *self._named}, []  # Any folder nearby may hold a namesake.
         for path in self._candidates(result, result.folder, last):
             if is_source_of(result, path):
                 return path
-            is_expected = path in (last, *self._named)  # Any folder nearby may hold a namesake.
-            if is_expected and os.path.exists(path):  # noqa: PTH110 - never raises
+            if path in expected and os.path.exists(path):  # noqa: PTH110 - never raises
                 others.append(path)
         if others:
             cause = f"{others[0]} is not the video that was scanned."

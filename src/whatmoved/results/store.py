@@ -112,10 +112,6 @@ class Store:
     def track_ids(self) -> list[int]:
         return [track for (track,) in self._db.execute("SELECT id FROM tracks ORDER BY id")]
 
-    def labels(self) -> set[str]:
-        query = "SELECT DISTINCT label FROM tracks WHERE label IS NOT NULL"
-        return {label for (label,) in self._db.execute(query)}
-
     def tracks(self) -> list[tuple[Any, ...]]:
         """The rows of `tracks`, by id. The box is the one halfway along."""
         return self._db.execute("SELECT * FROM tracks ORDER BY id").fetchall()
