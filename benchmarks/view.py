@@ -1,4 +1,4 @@
-"""The page in Chromium: first picture, tuning delay, and review of 5,000 events."""
+"""The page in Chromium: first picture, tuning delay, review of 5,000 events, and a drawn search."""
 
 import argparse
 import shutil
@@ -11,6 +11,7 @@ import numpy as np
 
 from benchmarks.archives import BUILD
 from benchmarks.recordings import Camera, archive
+from benchmarks.search import busy_days
 from tests.support.pages import busy_results, chromium
 from tests.support.videos import write_video
 from whatmoved.video import open_source
@@ -29,13 +30,26 @@ SCROLL = """async () => {
 FILTER = """() => {
     const field = document.getElementById("filter-length"), began = performance.now();
     field.value = 0.001;
-    field.dispatchEvent(new Event("input"));
+    field.dispatchEvent(new Event("input", { bubbles: true }));
     return performance.now() - began;
 }"""
 PLAYS = """() => {
     const video = document.querySelector("#review-stage video");
     return video && !video.paused && !video.seeking && video.readyState >= 2;
 }"""
+ANSWERED = """() => void (window.answered = new Promise((done) => {
+    const list = document.getElementById("review-objects");
+    addEventListener("pointerup", async ({ timeStamp }) => {
+        do await new Promise(requestAnimationFrame);
+        while (list.ariaBusy === "true");
+        setTimeout(() => done((performance.now() - timeStamp) / 1000));
+    }, { once: true });
+}))"""
+SHAPES = {
+    "box": ("zone", (0.42, 0.28), (0.57, 0.55)),
+    "line": ("line", (0.5, 0.19), (0.5, 0.65)),
+    "line that all cross": ("line", (0.5, 0), (0.5, 1)),
+}
 
 
 @contextmanager
@@ -123,17 +137,45 @@ def conversion(browser, video, seconds):
         print(f"HEVC: converted and shown in {shown:.2f} s")
 
 
+def drawn_search(browser):
+    """From letting go of the mouse until the matches' cards have been painted."""
+    day = busy_days(BUILD / "view-day", 1)
+    (day / "tracks.jsonl").touch()
+    with viewing(browser, day) as (page, _):
+        until(page, "#review-events button", 0)
+        box = page.locator("#review-stage .picture").bounding_box()
+        for name, (tool, *ends) in SHAPES.items():
+            delays = []
+            for shift in range(5):
+                page.wait_for_timeout(500)
+                page.click(f"[data-find={tool}]")
+                page.evaluate(ANSWERED)
+                for (x, y), press in zip(ends, (page.mouse.down, page.mouse.up), strict=True):
+                    page.mouse.move(
+                        box["x"] + x * box["width"] + shift, box["y"] + y * box["height"]
+                    )
+                    press()
+                delays.append(page.evaluate("answered"))
+            found = f"{page.inner_text('#found-count')} of a day's 5,000 objects"
+            print(f"A drawn {name}: {found} in {np.median(delays):.2f} s (target 0.3)")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="short inputs, to check that it runs")
-    minutes, height = (3, 360) if parser.parse_args().quick else (60, 1080)
+    parser.add_argument("--search", action="store_true", help="only the drawn search")
+    options = parser.parse_args()
+    minutes, height = (3, 360) if options.quick else (60, 1080)
     if (program := shutil.which("chromium")) is None:
         print("Skipped: chromium is not installed")
         return
     BUILD.mkdir(parents=True, exist_ok=True)
-    video = archive(Camera(height, 2, 2, 0), minutes * 60)
-    print(f"{minutes} min of {height}p H.264")
     with chromium(program) as browser:
+        drawn_search(browser)
+        if options.search:
+            return
+        video = archive(Camera(height, 2, 2, 0), minutes * 60)
+        print(f"{minutes} min of {height}p H.264")
         first_picture(browser, video)
         tuning(browser, video)
         review(browser, video)

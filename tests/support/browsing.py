@@ -8,9 +8,9 @@ from whatmoved.settings.file import read_settings
 SIZE = (160, 120)
 
 
-def spot(page, point, size=SIZE):
+def spot(page, point, size=SIZE, stage="setup"):
     """Where a source pixel shows on the screen."""
-    image = page.locator("#setup-stage:not([inert]) img")
+    image = page.locator(f"#{stage}-stage:not([inert]) :is(img, video)")
     expect(image).to_be_visible()
     box = image.bounding_box()
     assert box["width"] / box["height"] == pytest.approx(size[0] / size[1], rel=0.01)
@@ -18,8 +18,8 @@ def spot(page, point, size=SIZE):
     return box["x"] + point[0] * scale, box["y"] + point[1] * scale
 
 
-def drag(page, start, end, tool=None, size=SIZE):
-    start, end = spot(page, start, size), spot(page, end, size)
+def drag(page, start, end, tool=None, size=SIZE, stage="setup"):
+    start, end = spot(page, start, size, stage), spot(page, end, size, stage)
     if tool:
         page.click(f"[data-tool={tool}]")
     page.mouse.move(*start)

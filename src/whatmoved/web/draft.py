@@ -11,15 +11,16 @@ from whatmoved.errors import OutputError, SettingsError, WhatmovedError
 from whatmoved.settings import Settings
 from whatmoved.settings.base import refuse_unknown
 from whatmoved.settings.command import command_line
+from whatmoved.settings.labels import DEFAULT_MODEL
 from whatmoved.settings.model import PARAMETERS
 from whatmoved.web.failures import OutOfDateError, explain
 from whatmoved.web.previews import Json
 from whatmoved.web.rewriting import Version
 from whatmoved.web.saving import SettingsFile
-from whatmoved.web.shapes import Shape, from_page, shapes_of, to_page, with_shapes
+from whatmoved.web.shapes import Shape, from_page, named_directions, shapes_of, to_page, with_shapes
 
 DETECTION = ("method", "sensitivity", "min_size")
-EDITABLE = (*DETECTION, "shapes")
+EDITABLE = (*DETECTION, "labels", "only", "shapes")
 
 
 class Draft:
@@ -37,7 +38,8 @@ class Draft:
         self.on_change: Callable[[Version], object] = lambda version: None
         self.revision = 0
         self._version = self._at_start = Version(settings, shapes_of(settings, file.stored.shapes))
-        self._model = settings.model
+        self._model, self._labels = settings.model, settings.labels
+        self._directions: dict[str, list[str]] = {}
         self._clashes: list[str] = []
         self._problem = ""
         self._lock = RLock()
@@ -55,11 +57,15 @@ class Draft:
         refuse_unknown(values, EDITABLE)
         with self._lock:
             settings, shapes = self._version_at(revision)
-            changes = {name: values[name] for name in DETECTION if name in values}
+            changes = {name: values[name] for name in (*DETECTION, "only") if name in values}
+            if values.keys() & {"labels", "only"}:
+                changes |= self._switch_labels(values.get("labels", bool(settings.label_model)))
             if "method" in changes:
                 takes = PARAMETERS.get(str(changes["method"]), ())
                 changes["model"] = [each for each in self._model if each.split("=")[0] in takes]
-            shapes = from_page(values["shapes"]) if "shapes" in values else shapes
+            if "shapes" in values:
+                before, shapes = shapes, from_page(values["shapes"])
+                changes |= self._follow_lines(settings, before, shapes)
             self._become(settings.changed(**changes), shapes)
 
     def save(self, revision: Any) -> None:
@@ -82,7 +88,9 @@ class Draft:
             return {
                 "revision": self.revision,
                 "settings": {name: getattr(settings, name) for name in DETECTION}
+                | {"labels": settings.label_model is not None, "only": ",".join(settings.only)}
                 | {"shapes": to_page(shapes)},
+                "label_model": self._labels if isinstance(self._labels, str) else DEFAULT_MODEL,
                 "unused": [each for each in self._model if each not in settings.model],
                 "file": {
                     "path": str(file.path.absolute()),
@@ -107,6 +115,22 @@ class Draft:
     @property
     def _is_saved(self) -> bool:
         return self.file.exists and not self._problem and self._version.equals(self.file.stored)
+
+    def _switch_labels(self, is_on: Any) -> Json:
+        """The page cannot name a model, as that would start a download."""
+        if not isinstance(is_on, bool):
+            raise SettingsError("labels must be true or false")
+        return {"labels": self._labels or True} if is_on else {"labels": False, "only": ()}
+
+    def _follow_lines(self, settings: Settings, before: list[Shape], after: list[Shape]) -> Json:
+        """Names of directions follow their line when it is renamed, deleted or brought back."""
+        named = named_directions(settings)
+        old, new = ([each for each in shapes if each.kind == "line"] for shapes in (before, after))
+        self._directions |= {line.id: named.get(line.name, []) for line in old}
+        kept = {name: named[name] for name in named if all(name != line.name for line in old)}
+        kept |= {line.name: ways for line in new if (ways := self._directions.get(line.id))}
+        texts = [f"{line}={','.join(ways)}" for line, ways in kept.items()]
+        return {} if kept == named else {"directions": texts}
 
     def _version_at(self, revision: Any) -> Version:
         version = self.version
@@ -145,3 +169,4 @@ class Draft:
         except SettingsError:  # Each side is sound, and together they are not.
             self._clashes += changed or ["the shapes"]
         self._model = taken.get("model", self._model)
+        self._labels = taken.get("labels", self._labels)

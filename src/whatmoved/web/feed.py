@@ -4,10 +4,11 @@ from collections import deque
 from contextlib import suppress
 from dataclasses import asdict, replace
 from threading import Condition, Thread
+from threading import Event as Flag
 from time import monotonic
 from time import time as now
 
-from whatmoved.errors import InputError, SettingsError
+from whatmoved.errors import InputError, SettingsError, WhatmovedError
 from whatmoved.pipeline.loop import Analysis
 from whatmoved.pipeline.sink import Relay
 from whatmoved.records.activity import Crossing, Event, EventStarted, Happening
@@ -16,11 +17,12 @@ from whatmoved.records.picture import Image, Picture
 from whatmoved.results.rows import to_row
 from whatmoved.settings import Settings
 from whatmoved.settings.detection import DetectionSettings
+from whatmoved.settings.shapes import split_directions
 from whatmoved.video.stream import LiveStream, Notice
 from whatmoved.web.failures import explain
 from whatmoved.web.previews import Json, preview
 from whatmoved.web.rewriting import Version
-from whatmoved.web.shapes import with_shapes
+from whatmoved.web.shapes import named_directions, with_shapes
 
 LOG_LENGTH = 50
 
@@ -35,7 +37,7 @@ class Feed:
         self.stream, self._wanted = stream, version
         self._applied: Version | None = None
         self._running: Analysis | None = None
-        self._news = Condition()
+        self._news, self._closed = Condition(), Flag()
         self._serial, self._problem = 0, ""
         self._moment: Moment | None = None
         self._background: Image | None = None
@@ -54,6 +56,7 @@ class Feed:
         self._wanted = version
 
     def close(self) -> None:
+        self._closed.set()
         self.stream.close()
         self._thread.join(10)
 
@@ -86,11 +89,22 @@ class Feed:
     def _work(self) -> None:
         try:
             self.stream.open()
-            while self._follow(self._start()):
+            while (analysis := self._start_when_fit()) and self._follow(analysis):
                 pass
             self._publish("The stream has ended.")
         except Exception as error:
             self._publish(explain(error))
+
+    def _start_when_fit(self) -> Analysis | None:
+        """If the settings cannot be used, as with a model that does not load, await others."""
+        while not self._closed.is_set():
+            try:
+                return self._start()
+            except WhatmovedError as error:
+                self._publish(explain(error))
+                while self._wanted is self._applied and not self._closed.wait(0.1):
+                    pass
+        return None
 
     def _start(self) -> Analysis:
         before, settings = self._running, self._fitted()
@@ -112,7 +126,9 @@ class Feed:
                 shape.check_within(self.stream.size)
                 inside.append(shape)
         self._outside = [shape.name for shape in shapes if shape not in inside]
-        return with_shapes(settings, inside).changed(start=0, end=None)
+        lines = {shape.name for shape in inside if shape.kind == "line"}
+        named = [each for each in settings.directions if split_directions(each)[0] in lines]
+        return with_shapes(settings, inside).changed(start=0, end=None, directions=named)
 
     def _follow(self, analysis: Analysis) -> bool:
         """Run until the settings change, or return False at the stream's end."""
@@ -157,6 +173,7 @@ class Feed:
                 self._totals = {
                     "counts": list(activity.counts.items()),
                     "zones": [(name, asdict(each)) for name, each in activity.zone_totals.items()],
+                    "directions": list(named_directions(self._running.settings).items()),
                     "moving": bool(activity.open_events),
                 }
             self._serial, self._problem = self._serial + 1, problem

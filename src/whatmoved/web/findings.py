@@ -49,7 +49,7 @@ class Findings:
         """Those that its objects have."""
         if path := self.file(STORE):
             with suppress(InputError), open_store(path) as store:
-                return store.labels()
+                return set(filter(None, store.labels().values()))
         return set()
 
     def event(self, number: int) -> Event:

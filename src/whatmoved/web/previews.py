@@ -27,7 +27,7 @@ def preview(moment: Moment, *, mask: bool, background: Image | None = None) -> J
         "time": moment.time,
         "size": moment.picture.size,
         "picture": _url("jpeg", jpeg(moment.picture)),
-        "objects": [{"id": found.id, "box": found.box} for found in moment.confirmed],
+        "objects": [{"id": o.id, "box": o.box, "label": o.label} for o in moment.confirmed],
     }
     if mask:
         # White where something moved and clear elsewhere, so that the page can tint it.

@@ -24,7 +24,6 @@ from whatmoved.searching.request import Request
 from whatmoved.settings import Settings
 from whatmoved.settings.inputs import SHAPE_SETTINGS
 from whatmoved.settings.query import Colour
-from whatmoved.settings.shapes import split_directions
 from whatmoved.settings.times import timecode
 from whatmoved.video.read.joined import JoinedRecording
 from whatmoved.web.draft import DETECTION
@@ -32,7 +31,7 @@ from whatmoved.web.entries import Entry
 from whatmoved.web.failures import explain
 from whatmoved.web.findings import Findings
 from whatmoved.web.previews import Json
-from whatmoved.web.shapes import shapes_of, to_page
+from whatmoved.web.shapes import named_directions, shapes_of, to_page
 
 
 def overview(entries: Sequence[Entry], settings: Settings, failures: Sequence[str]) -> Json:
@@ -49,7 +48,10 @@ def overview(entries: Sequence[Entry], settings: Settings, failures: Sequence[st
         shown.append(findings)
         warnings += warnings_of(entry, findings.result)
         then, now = findings.result.settings, settings.for_input(entry.input.path)
-        stale |= any(getattr(then, name) != getattr(now, name) for name in DETECTION)
+        stale |= any(
+            getattr(then, name) != getattr(now, name)
+            for name in (*DETECTION, "label_model", "only")
+        )
         stale |= any({*getattr(then, name)} != {*getattr(now, name)} for name in SHAPE_SETTINGS)
     if parts and (left := sum(entry.findings is None for entry in entries)):
         warnings.append(f"{left} of the {len(entries)} inputs have no results")
@@ -74,17 +76,22 @@ def totals(results: Iterable[ScanResult]) -> Json:
     """Counts and zone totals summed by name. Pairs, as JavaScript sorts numeric keys."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     zones: dict[str, Counter[str]] = defaultdict(Counter)
+    directions: dict[str, list[str]] = {}
     for result in results:
+        directions |= named_directions(result.settings)
         for name, crossings in result.counts.items():
             counts[name].update(dict(crossings.items()))
         for name, visits in result.zones.items():
             zones[name].update(asdict(visits))
-    return {"counts": list(counts.items()), "zones": list(zones.items())}
+    tables: dict[str, Json] = {"counts": counts, "zones": zones, "directions": directions}
+    return {name: list(table.items()) for name, table in tables.items()}
 
 
 def card(entry: Entry, result: ScanResult, event: Event) -> Json:
     """What the page needs to list an event."""
-    facts = {name: getattr(event, name) for name in ("id", "start", "end", "zone", "size")}
+    facts = {
+        name: getattr(event, name) for name in ("id", "start", "end", "zone", "size", "labels")
+    }
     return facts | {
         "input": entry.number,
         "objects": event.object_count,
@@ -150,9 +157,6 @@ def _part(entry: Entry, findings: Findings) -> Json:
         "length": _length(entry, result),
         "joined": bool(entry.input.parts),
         "shapes": to_page(shapes_of(result.settings)),
-        "directions": [
-            way for each in result.settings.directions for way in split_directions(each)[1:]
-        ],
         "events": [card(entry, result, e) for e in sorted(result.events, key=lambda e: e.start)],
         "crossings": findings.crossing_times,
         "busy": findings.busy,

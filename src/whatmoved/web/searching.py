@@ -68,7 +68,7 @@ class Search:
         return [table._asdict() for table in total_tables(self._run().results)]
 
     def export(self, kind: Any, files: ServedFiles) -> Json:
-        """The `url` of the matches' table or of a gallery, and `problems` that left anything out."""
+        """The `url` of a table or a gallery, and the `problems` that left anything out."""
         if kind not in EXPORTS:
             raise SettingsError(f"an export is one of {', '.join(EXPORTS)}")
         found, path = self._run(), files.new_path(".csv" if kind == "table" else ".zip")

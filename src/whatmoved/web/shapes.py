@@ -11,6 +11,7 @@ from whatmoved.records.picture import Size
 from whatmoved.settings import Settings
 from whatmoved.settings.base import quoted
 from whatmoved.settings.inputs import InputShapes
+from whatmoved.settings.shapes import split_directions
 
 KINDS = {"ignore": "ignore", "zone": "zones", "line": "lines"}
 """Each kind of shape, and the setting that lists it."""
@@ -63,6 +64,10 @@ def ignore_names(areas: Sequence[Shape]) -> list[str]:
     """Names that only number the areas are not kept."""
     names = [area.name for area in areas]
     return [] if all(re.fullmatch(r"ignore \d+", name) for name in names) else names
+
+
+def named_directions(settings: Settings) -> dict[str, list[str]]:
+    return {line: ways for line, *ways in map(split_directions, settings.directions)}
 
 
 def from_page(rows: Any) -> list[Shape]:

@@ -26,9 +26,8 @@ def analyse(
     """Previews of a stretch. Every frame is analysed, as in a scan, and some are shown."""
     first = max(start - (WARM_UP if settings.method == "auto" else PUBLISHED_WARM_UP), 0)
     # The end stays open: looking ahead within a few seconds would learn slow objects as background.
-    analysis = Analysis(
-        source, settings.changed(start=first, end=None, fast=False, lines=(), zones=())
-    )
+    bare = settings.changed(lines=(), zones=(), directions=(), labels=False, only=())
+    analysis = Analysis(source, bare.changed(start=first, end=None, fast=False))
     shown = learned = -inf
     with closing(iter(analysis)) as steps:
         for moment, _ in steps:

@@ -9,12 +9,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, get_args
 
+from whatmoved import labels
 from whatmoved.address import is_live
 from whatmoved.errors import InputError, SettingsError
 from whatmoved.results.batch import read_batch
 from whatmoved.settings import Settings
 from whatmoved.settings.detection import MethodName
 from whatmoved.settings.inputs import SHAPE_SETTINGS
+from whatmoved.settings.labels import LABELS
 from whatmoved.settings.scanning import OutputSettings
 from whatmoved.video.stream import LiveStream
 from whatmoved.web.draft import Draft
@@ -97,6 +99,7 @@ class Workspace:
             "inputs": [entry.name for entry in self.entries] or [self.title],
             "first_view": "live" if self.feed else "review" if has_results else "setup",
             "methods": get_args(MethodName),
+            "labels": LABELS if labels.is_installed() else [],
             "output": self._output and str(self._output.absolute()),
         }
 
@@ -118,12 +121,12 @@ class Workspace:
         """The page's title, the stem of a new settings file, and the inputs for the command."""
         if stream:
             return stream.name, "camera", [named[0] if stream.name == named[0] != "-" else "SOURCE"]
+        folder = Path(named[0]).resolve().name if len(named) == 1 else ""
         if any(kept_results(Path(each)) for each in named):
             named = [str(entry.input.path) for entry in self.entries]
         if len(self.entries) == 1:
             entry = self.entries[0]
             return entry.name, Path(entry.name).stem or "whatmoved", named
-        folder = Path(named[0]).resolve().name if len(named) == 1 else ""
         return f"{folder or 'Inputs'}: {len(self.entries)} files", folder or "whatmoved", named
 
 

@@ -123,7 +123,7 @@ function review(group) {
   })));
   const events = parts.flatMap((part, index) => part.events.map((event) => ({
     ...event, part, key: `${index}-${event.id}`, clock: event.start_clock,
-    about: [event.zone, group.length > 1 && part.name, plural(event.object_count, "object")],
+    about: [event.zone, String(event.labels ?? "").replace(/[ ,]/g, ", "), group.length > 1 && part.name, plural(event.object_count, "object")],
   })));
   const menu = (label, names) => el("select", { "aria-label": label, onchange: () => draw() }, names.map((name) => el("option", {}, name)));
   const zoneNames = [...new Set(events.map((event) => event.zone))].filter(Boolean);

@@ -3,7 +3,7 @@ import { el } from "./dom.js";
 import { clamp, clockParts, length, timecode } from "./format.js";
 
 const [GAP, EDGE, CAPTION] = [8, 3, 44];
-const DAY_LINE = 18;
+const LINE = 17;
 const AT_ONCE = 3;
 
 /** An item has a `key`, a `start` and an `end`, words `about` it, and perhaps a `clock`. */
@@ -14,9 +14,13 @@ export class Gallery {
   #selected;
   #loading = 0;
 
-  /** A card is at least `width` wide. `pictureOf` gives an item's image, or a promise of it. */
-  constructor(root, { width, shape = 16 / 9, pictureOf, onpick }) {
-    Object.assign(this, { root, width, shape, pictureOf, onpick });
+  /**
+   * A card is at least `width` wide, and has `lines` for the words about its item. `pictureOf`
+   * gives an item's image, or a promise of it.
+   */
+  constructor(root, { width, shape = 16 / 9, lines = 1, pictureOf, onpick }) {
+    Object.assign(this, { root, width, shape, lines, pictureOf, onpick });
+    root.style.setProperty("--lines", lines);
     this.sheet = el("div");
     this.note = el("p.faint");
     root.append(this.sheet, this.note);
@@ -51,7 +55,7 @@ export class Gallery {
     const room = this.root.clientWidth - 2 * EDGE + GAP;
     const columns = Math.max(Math.floor(room / (this.width + GAP)), 2);
     const width = room / columns - GAP;
-    const caption = CAPTION + (this.#hasClocks ? DAY_LINE : 0);
+    const caption = CAPTION + (this.#hasClocks + this.lines - 1) * LINE;
     return { columns, width, height: Math.round(width / this.shape) + caption };
   }
 
@@ -96,8 +100,8 @@ export class Gallery {
         {},
         el("b", {}, clock ? clock.time : timecode(item.start)),
         el("span", {}, item.end > item.start && length(item.end - item.start)),
-        clock && el("span.day", {}, `${clock.date}, ${clock.zone}`),
-        el("span", {}, about),
+        clock && el("span.day", {}, clock.date, el("span.offset", {}, `, ${clock.zone}`)),
+        el("span.about", {}, about),
       ),
     );
   }

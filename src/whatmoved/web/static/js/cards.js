@@ -10,7 +10,7 @@ export function eventCard(event) {
   return {
     ...event,
     key: `${input}-${id}`,
-    about: [zone, labels?.join(", "), fileOf(input), plural(objects, "object"), `${size} px`],
+    about: [zone, labels.join(", "), plural(objects, "object"), `${size} px`, fileOf(input)],
     lead: 0.5,
     picture: `inputs/${input}/events/${id}/thumbnail?${start}-${end}`,
     clip: `inputs/${input}/events/${id}/clip`,

@@ -6,20 +6,21 @@ import { forwardOf } from "./shapes.js";
 
 const NOTE = "Draw a line in Set up to count what crosses it.";
 
-/** `totals` holds `counts` and `zones` by name, as `[name, figures]` pairs, and the number of `events`. */
-export function showCounts(root, { counts, zones, events }, shapes, note = NOTE) {
-  const text = JSON.stringify([counts, zones, events, shapes]);
+/** `counts`, `zones` and the names of `directions` are `[name, value]` pairs. */
+export function showCounts(root, { counts, zones, directions, events }, shapes, note = NOTE) {
+  const text = JSON.stringify([counts, zones, directions, events, shapes]);
   if (root.shown === text) return;
   root.shown = text;
   const lines = counts.map(([name, { forward, backward }]) => {
     const line = shapes.find((shape) => shape.kind === "line" && shape.name === name);
     const [x, y] = line ? forwardOf(line.points) : [1, 0];
     const angle = Math.atan2(y, x);
+    const ways = new Map(directions).get(name) ?? ["forward", "back"];
     return row(
       "line",
       name,
-      figure(forward, "forward", angle),
-      figure(backward, "back", angle + Math.PI),
+      figure(forward, ways[0], angle),
+      figure(backward, ways[1], angle + Math.PI),
     );
   });
   const visited = zones.map(([name, { visits, dwell }]) =>
@@ -53,6 +54,6 @@ function figure(value, word, angle) {
     { class: "figure" },
     arrow,
     el("b", {}, number(value)),
-    word && el("span", { class: "faint" }, word),
+    word && el("span.faint", { title: word }, word),
   );
 }

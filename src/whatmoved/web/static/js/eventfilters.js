@@ -2,7 +2,7 @@
 import { $, fillMenu, withAny } from "./controls.js";
 
 export function offerEventFilters(events, { zones }) {
-  const labels = new Set(events.flatMap((event) => event.labels ?? []));
+  const labels = new Set(events.flatMap((event) => event.labels));
   fillMenu($("filter-zone"), withAny(zones.map(([name]) => name)));
   fillMenu($("filter-label"), withAny([...labels].sort()));
   $("zone-filter").hidden = !zones.length;

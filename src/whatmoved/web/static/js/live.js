@@ -17,6 +17,7 @@ let logged;
 
 export function enter() {
   trails.clear();
+  $("live-log").parentElement.before($("labelling"));
   stage.say("Connecting…");
   badge($("live-state"), "Connecting", "wait");
   return followLive({
@@ -78,10 +79,12 @@ function withPaths({ time, objects }) {
   return objects.map((object) => ({ ...object, path: trails.get(object.id) }));
 }
 
-function wording({ kind, zone, line, direction, duration, object_count }) {
+function wording({ kind, zone, line, heading, duration, object_count, label, labels }) {
   const where = zone ? ` in ${zone}` : "";
+  const what = String(label ?? labels ?? "").replace(/[ ,]/g, ", ");
+  const named = what && ` (${what})`;
   if (kind === "outage") return `No picture for ${length(duration)}`;
-  if (kind === "crossing") return `Crossed ${line}, ${direction}`;
-  if (kind === "event_started") return `Movement${where} began`;
-  return `Movement${where} ended: ${length(duration)}, ${plural(object_count, "object")}`;
+  if (kind === "crossing") return `Crossed ${line}, ${heading}${named}`;
+  if (kind === "event_started") return `Movement${where} began${named}`;
+  return `Movement${where} ended: ${length(duration)}, ${plural(object_count, "object")}${named}`;
 }

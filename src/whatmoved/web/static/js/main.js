@@ -4,6 +4,7 @@ import { ask, belongTo, sleep } from "./api.js";
 import { $ } from "./controls.js";
 import { draft } from "./draft.js";
 import { dispatchKey } from "./keys.js";
+import "./labelling.js";
 import * as live from "./live.js";
 import { clearNotice } from "./notice.js";
 import { place } from "./place.js";

@@ -15,11 +15,12 @@ import { Transport, stage } from "./transport.js";
 
 const TOOL_KEYS = { b: "zone", l: "line" };
 const EXPORTS = { table: "a table (CSV)", gallery: "a gallery (ZIP)", clips: "with clips (ZIP)" };
+const CROPS = { width: 116, shape: 4 / 3, lines: 2 };
 const transport = new Transport({ onmove, onend });
 const search = new Search(stage, { onask: () => list("objects"), onclick: () => transport.toggle() });
 const galleries = {
   events: new Gallery($("review-events"), { width: 150, pictureOf, onpick: pick }),
-  objects: new Gallery($("review-objects"), { width: 116, shape: 4 / 3, pictureOf, onpick: pick }),
+  objects: new Gallery($("review-objects"), { ...CROPS, pictureOf, onpick: pick }),
 };
 const timeline = new Timeline($("timeline"), { onpick: playAt, onspan: zoom });
 const loading = new Newest();

@@ -24,6 +24,7 @@ export class Search {
   #input;
   #owner;
   #parts = [];
+  #named = [];
   #inView;
   #isShown = false;
   #asking = new Newest();
@@ -33,6 +34,7 @@ export class Search {
     const change = (shape) => {
       if (!this.#covers(this.#inView)) [this.#input, this.#owner] = [this.#inView, undefined];
       this.shape = shape;
+      this.#offerDirections();
       onask();
     };
     const sheet = {
@@ -59,26 +61,25 @@ export class Search {
   }
 
   /** Offer the filters that these results can answer, and take the question from the address. */
-  offer(parts, { colours, labels }) {
-    this.#parts = parts;
+  offer(parts, { colours, labels, directions }) {
+    [this.#parts, this.#named] = [parts, directions.flatMap(([, ways]) => ways)];
     const hasClocks = parts.some(({ clock }) => clock);
-    const { start, end, colour, label, direction } = form.elements;
-    const directions = new Set(["forward", "backward", ...parts.flatMap((p) => p.directions)]);
+    const { start, end, colour, label } = form.elements;
     fillMenu(colour, withAny(colours));
     fillMenu(label, withAny(labels));
-    fillMenu(direction, withAny(directions));
     label.parentElement.hidden = !labels.length;
     start.type = end.type = hasClocks ? "datetime-local" : "text";
     $("daily").hidden = !hasClocks;
     const noted = place.read();
-    for (const field of fields.filter((each) => each !== document.activeElement))
-      field.value = noted[field.name] ?? "";
-    $("more-filters").open ||= fields.some((each) => each.value && each.closest("details"));
     const [kind, ...numbers] = noted.find?.split(",") ?? [];
     const points = numbers.flatMap((x, i) => (i % 2 ? [] : [[Number(x), Number(numbers[i + 1])]]));
     this.#input = (parts.find(({ name }) => name === noted.on) ?? parts[0]).input;
     this.#owner = noted.in && noted.in.replace(/^\*$/, "");
     this.shape = Object.hasOwn(NAMES, kind) && points.length > 1 ? drawn(kind, points) : undefined;
+    this.#offerDirections();
+    for (const field of fields.filter((each) => each !== document.activeElement))
+      field.value = noted[field.name] ?? "";
+    $("more-filters").open ||= fields.some((each) => each.value && each.closest("details"));
     this.editor.draw();
   }
 
@@ -157,14 +158,19 @@ export class Search {
     });
   }
 
+  /** The scans' names for directions hold for their own lines alone. */
+  #offerDirections() {
+    const { direction } = form.elements;
+    const shapes = this.shape ? [this.shape] : this.#parts.flatMap((part) => part.shapes);
+    fillMenu(direction, withAny(new Set(["forward", "backward", ...(this.shape ? [] : this.#named)])));
+    direction.disabled = !shapes.some(({ kind }) => kind === "line");
+    if (direction.disabled) direction.value = "";
+  }
+
   #showControls() {
     const { editor, answer } = this;
     const shape = this.#isShown && this.shape;
     for (const tool of tools) tool.ariaPressed = tool.dataset.find === editor.sketch?.kind;
-    const shapes = this.shape ? [this.shape] : this.#parts.flatMap((part) => part.shapes);
-    const { direction } = form.elements;
-    direction.disabled = !shapes.some(({ kind }) => kind === "line");
-    if (direction.disabled) direction.value = "";
     $("find-clear").hidden = !this.#isShown || !(shape || Object.keys(this.#filters).length);
     const owners = (shape && answer?.owners) || [];
     if (owners.length) fillMenu($("find-in"), owners.map(ownerChoice));

@@ -9,8 +9,9 @@ import { showCounts } from "./counts.js";
 export function showTotals(overview, parts, search) {
   const { answer = { counts: [], zones: [] }, shape } = search || { answer: overview };
   const shapes = shape ? [shape] : parts.flatMap((part) => part.shapes);
-  const { counts, zones } = answer;
-  showCounts($("review-counts"), { counts, zones }, shapes, "Draw a line to count what crossed it.");
+  const { counts, zones, directions } = answer;
+  const note = "Draw a line to count what crossed it.";
+  showCounts($("review-counts"), { counts, zones, directions }, shapes, note);
   $("review-stale").hidden = !overview.stale;
   const { problems = [], gaps = [], warnings = [] } = search?.answer ?? {};
   const kinds = [
