@@ -6,11 +6,12 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import datetime, timedelta
 from unittest.mock import patch
 
 import numpy as np
+import psutil
 
 import whatmoved as wm
 from benchmarks.timing import BUILD, DATA
@@ -60,16 +61,18 @@ def busy_days(output, days):
 
 
 def whole_process(*arguments, repeats):
-    """The least seconds, processor seconds and MB of the command."""
-    runs = []
+    """The command's least seconds, and in one more run the memory of all its processes."""
+    command, runs, peak = [sys.executable, "-m", "whatmoved", "search", *arguments], [], 0
     for _ in range(repeats):
-        began = time.perf_counter()
-        command = [sys.executable, "-m", "whatmoved", "search", *arguments]
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-        _, process.returncode, used = os.wait4(process.pid, 0)
-        assert process.returncode == 0
-        runs.append((time.perf_counter() - began, used.ru_utime + used.ru_stime, used.ru_maxrss))
-    return "{:.2f} s ({:.2f} s of processor), {:.0f} MB".format(*np.min(runs, 0) / (1, 1, 1024))
+        began = time.perf_counter(), sum(os.times()[2:4])
+        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+        runs.append(np.subtract((time.perf_counter(), sum(os.times()[2:4])), began))
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL)
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children()]))
+        time.sleep(0.02)
+    return "{:.2f} s ({:.2f} s of processor), {:.0f} MB".format(*np.min(runs, 0), peak / 1e6)
 
 
 def in_library(day, shapes):

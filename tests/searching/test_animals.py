@@ -5,9 +5,9 @@ import numpy as np
 from pytest import approx
 
 import whatmoved as wm
+from tests.support.mouse import CENTRE, beside_idtracker
 from tests.support.scans import run_command
 from tests.support.stage import answered, thing
-from whatmoved.activity.animals import smoothed
 
 
 def test_distance_immobility_and_zones_by_interval():
@@ -60,11 +60,6 @@ def test_a_batch_has_one_row_a_trial(archive, capsys):
 
 
 def test_the_mouse_agrees_with_idtracker(data):
-    centre = wm.Zone.circle("centre", (309, 234), 148)  # Half of the arena's floor.
-    result = wm.scan(data / "animals" / "mouse.mp4", animals=1, zones=[centre])
-    places = np.loadtxt(data / "animals" / "mouse_idtracker.txt", skiprows=1, usecols=(0, 1))
-    path = smoothed(np.arange(len(places)) / 30, places, result.settings.smoothing)
-    (animal,), (anywhere, inside) = result.animals, result.measures
-    assert len(animal.times) > 0.99 * len(places)
-    assert anywhere.distance == approx(np.hypot(*np.diff(path, axis=0).T).sum(), rel=0.05)
-    assert inside.seconds == approx((np.hypot(*(path - (309, 234)).T) < 148).sum() / 30, rel=0.05)
+    result = wm.scan(data / "animals" / "mouse.mp4", animals=1, zones=[CENTRE], end=100)
+    assert len(result.animals[0].times) > 0.99 * result.frames
+    assert beside_idtracker(result, data) == approx((1, 1), abs=0.05)

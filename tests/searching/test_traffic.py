@@ -2,13 +2,10 @@ import numpy as np
 from pytest import approx
 
 import whatmoved as wm
-from tests.support.roads import VEHICLES, Road
+from tests.support.roads import MOTORWAY, VEHICLES, Road
 from tests.support.scans import run_command
 from tests.support.stage import answered, thing
 from tests.support.videos import write_video
-
-MOTORWAY = [(993, 696, 0, 0), (1186, 696, 3.65, 0), (923, 467, 3.65, 18), (817, 465, 0, 18)]
-"""A lane's width, and two periods of its dashes."""
 
 
 def test_speeds_on_a_road_in_perspective_are_within_5_percent(tmp_path, capsys):

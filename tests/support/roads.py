@@ -13,6 +13,9 @@ LANE = 3.5
 LINE_AT = 22
 """Metres along the road."""
 
+MOTORWAY = [(993, 696, 0, 0), (1186, 696, 3.65, 0), (923, 467, 3.65, 18), (817, 465, 0, 18)]
+"""The ground of traffic_camera.mp4: a lane's width, and two periods of its dashes."""
+
 
 class Vehicle(NamedTuple):
     """It passes `LINE_AT` at `time`. A negative speed, in km/h, comes towards the camera."""
@@ -45,7 +48,10 @@ class Road:
         self._axes = np.array([right, np.cross(ahead, right), ahead])
         corners = [(-LANE, 16), (LANE, 16), (LANE, 34), (-LANE, 34)]
         self.ground = [(*self.pixels([(*each, 0)])[0].tolist(), *each) for each in corners]
-        self.line = self.pixels([(-9, LINE_AT, 0), (9, LINE_AT, 0)]).ravel().tolist()
+        self.line = self.line_at(LINE_AT)
+
+    def line_at(self, along):
+        return self.pixels([(-12, along, 0), (12, along, 0)]).ravel().tolist()
 
     def pixels(self, points):
         seen = (np.array(points) - self._place) @ self._axes.T

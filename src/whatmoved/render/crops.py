@@ -155,6 +155,8 @@ def _to_bgr(view: _View) -> Image:
     first, *chroma = view.planes
     if not chroma:
         return cv2.cvtColor(first, cv2.COLOR_GRAY2BGR) if first.ndim == 2 else first
+    if not view.full_range and first.shape == tuple(2 * side for side in chroma[0].shape):
+        return cv2.cvtColorTwoPlane(first, cv2.merge(chroma), cv2.COLOR_YUV2BGR_NV12)
     u, v = (cv2.resize(plane, first.shape[1::-1]) for plane in chroma)
     image = cv2.merge([first, v, u])
     if not view.full_range:

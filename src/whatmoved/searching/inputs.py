@@ -80,6 +80,8 @@ def search_folder(folder: Path, request: Request) -> ScanResult:
         raise SettingsError(f"{result.source}: {error}") from None
     result.tracks = cast(list[Track], Later(partial(Lookup(result).tracks, found.tracks)))
     result.warnings += _blind_spots(result)
+    if result.searched == []:  # It lies wholly outside the times that were asked about.
+        result.warnings = []
     return result
 
 

@@ -28,6 +28,9 @@ MAX_PROCESSES = 4
 BYTES_A_PROCESS = 150e6
 """Of stores: about half a second's work, which is what starting a process can take."""
 
+BYTES_A_FOLDER = 1e6
+"""Opening a folder takes as long as searching this much."""
+
 
 class Listing:
     """Searches for `run_search`, and keeps what is to be printed.
@@ -86,7 +89,7 @@ def _as_line(result: ScanResult) -> str:
 
 
 def _processes_for(folders: Sequence[Path]) -> int:
-    size = 0
+    size = BYTES_A_FOLDER * len(folders)
     for folder in folders:
         with suppress(OSError):
             size += (folder / STORE).stat().st_size
