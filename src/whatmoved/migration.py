@@ -32,5 +32,6 @@ def upgraded(state: State) -> State:
     state |= {"tracker.count": np.array(len(targets)), "verdicts": np.zeros(0, np.int64)}
     if "method.upheaval" in state:
         state["method.scene_change"] = state["method.upheaval"][:1]  # The usual texture.
+        state["method.gate.skipped"] = np.array(-1.0)
         state["method.levels"] = np.array([0.0, 1.0, 0.0])
     return state

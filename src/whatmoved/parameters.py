@@ -23,6 +23,10 @@ class Parameters:
     most_black: float = 0.15  # Its darkest parts count as black, up to this share of white.
     level_slack: float = 0.25  # Levels are set anew once they are off by this share.
 
+    # Stillness gate: a frame that differs less than this from the last one analysed is skipped.
+    gate_level: float = 10
+    gate_noise: float = 6  # Plus this many times the mean difference.
+
     # Noise: the least variances. Each grows with what makes a camera or a codec err there.
     luma_offset: float = 8  # Added before a ratio is taken, so that dark noise is not light.
     luma_noise: float = 2.5  # A standard deviation,

@@ -1,5 +1,7 @@
 """Telling that the camera pans or zooms, from sparse optical flow and a RANSAC similarity."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
@@ -10,11 +12,20 @@ _TILES = 5
 _FEWEST_CORNERS = 8
 
 
-def displacement(before: Bytes, after: Bytes) -> float | None:
-    """How far one pan and zoom has moved the picture's parts, in pixels on average.
+class Movement(NamedTuple):
+    """One pan and zoom, in pixels.
 
-    None if no such movement explains most corners, as when the view is new or has no texture.
+    Attributes:
+        distance: How far it moves the picture's parts on average.
+        direction: The shift of the middle across and down, and that of the corners outwards.
     """
+
+    distance: float
+    direction: tuple[float, float, float]
+
+
+def movement(before: Bytes, after: Bytes) -> Movement | None:
+    """None if no pan and zoom explains most corners, as when the view is new or has no texture."""
     corners = _corners(before)
     if len(corners) < _FEWEST_CORNERS:
         return None
@@ -25,7 +36,9 @@ def displacement(before: Bytes, after: Bytes) -> float | None:
     motion, fits = cv2.estimateAffinePartial2D(corners, moved, ransacReprojThreshold=1.5)
     if motion is None or 2 * np.count_nonzero(fits) < len(corners):
         return None
-    return float(np.linalg.norm(corners @ motion[:, :2].T + motion[:, 2] - corners, axis=1).mean())
+    shifts = corners @ motion[:, :2].T + motion[:, 2] - corners
+    outwards = (motion[0, 0] - 1) * np.hypot(*before.shape) / 2
+    return Movement(np.hypot(*shifts.T).mean(), (*shifts.mean(axis=0), outwards))
 
 
 def _corners(luma: Bytes) -> np.ndarray:

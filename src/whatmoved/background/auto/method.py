@@ -18,11 +18,13 @@ from whatmoved.background.auto.outlines import outline
 from whatmoved.background.auto.planes import PlaneReader, analysis_size, to_image
 from whatmoved.background.auto.scene_change import SceneChange, View
 from whatmoved.background.auto.stabilisation import find_offset
+from whatmoved.background.auto.stillness import StillnessGate
 from whatmoved.background.method import Verdict
 from whatmoved.parameters import DEFAULTS as p
 from whatmoved.records.moment import Segmentation
 from whatmoved.records.picture import Image, Picture, Size, State
 from whatmoved.regions.morphology import Morphology
+from whatmoved.saving import nest, pick
 from whatmoved.settings.detection import DetectionSettings
 from whatmoved.simd.memory import Bytes
 
@@ -46,6 +48,25 @@ class AutoMethod:
 
     def segment(
         self, picture: Picture, elapsed: float, verdicts: Sequence[Verdict] = ()
+    ) -> Segmentation:
+        is_calm = not verdicts and not self._resumed
+        if self._size:
+            level = p.gate_level * self._threshold / p.threshold / self._levels[1]
+            if is_calm and (same := self._gate.repeat(picture, elapsed, level)):
+                return same
+            elapsed += self._gate.take_skipped()
+        found = self._segment(picture, elapsed, verdicts)
+        if is_calm and not (found.scene_changed or found.camera_moving) and self._is_settled():
+            self._gate.keep(picture, found)
+        return found
+
+    def _is_settled(self) -> bool:
+        view = self._scene_change
+        is_steady = not view.strange_for and view.since_flash > p.flash_seconds
+        return is_steady and self._gauged == _GAUGED_FRAMES
+
+    def _segment(
+        self, picture: Picture, elapsed: float, verdicts: Sequence[Verdict]
     ) -> Segmentation:
         planes, settings = self._read(picture, elapsed), self._settings
         model, mask = self._model, np.zeros(planes.shape[1:], np.uint8)
@@ -133,12 +154,14 @@ class AutoMethod:
             ),
             "levels": np.array([*self._levels, self._since_levels]),
             "scene_change": np.array(astuple(self._scene_change)),
+            **nest("gate", self._gate.state()),
         }
 
     def restore(self, state: State) -> None:
         width, height, dx, dy, self._gauged, self._resumed, *flags = state["view"].tolist()
         self._allocate((width, height))
         self._model.restore(state)
+        self._gate.restore(pick("gate", state))
         self._offset = dx, dy
         self._as_arrays, self._reader.is_grey = map(bool, flags)
         black, gain, self._since_levels = state["levels"].tolist()
@@ -192,7 +215,7 @@ class AutoMethod:
     def _allocate(self, size: Size) -> None:
         self._size, analysed = size, analysis_size(size, self._settings.smallest(size))
         self._reader, self._model = PlaneReader(analysed), BackgroundModel(analysed)
-        self._blobs = Blobs(self._model)
+        self._blobs, self._gate = Blobs(self._model), StillnessGate(analysed)
         self._blob_filter = BlobFilter(
             self._model, self._blobs, 4 ** (1 - 2 * self._settings.sensitivity)
         )

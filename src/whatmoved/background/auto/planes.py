@@ -17,6 +17,7 @@ _AS_IS = (1.0, 0.0)
 _STUDIO_LUMA = (255 / 219, -16 * 255 / 219)
 _STUDIO_CHROMA = (255 / 224, 128 - 128 * 255 / 224)
 _BAND_BYTES = 1 << 20
+_LONGEST_BOX = 256  # Its sums fit 16 bits.
 
 
 def analysis_size(size: Size, smallest: float) -> Size:
@@ -26,10 +27,14 @@ def analysis_size(size: Size, smallest: float) -> Size:
 
 
 class PlaneReader:
-    """Reads one camera's pictures as full-range luma and chroma planes of one size."""
+    """Reads one camera's pictures as full-range luma and chroma planes of one size.
 
-    def __init__(self, size: Size) -> None:
-        self._size = size
+    Args:
+        one_row: Read only the middle one of the source rows that make up each row.
+    """
+
+    def __init__(self, size: Size, *, one_row: bool = False) -> None:
+        self._size, self._tallest = size, 1 if one_row else _LONGEST_BOX
         self._planes = np.full((3, size[1], size[0]), 128, np.uint8)
         self._sums = np.zeros((0, 0), np.uint16)
         self.is_grey = False
@@ -57,8 +62,8 @@ class PlaneReader:
         step = source[0, 0].size
         if source.strides[0] <= 0 or not source[0].flags.c_contiguous:
             source = source.copy()
-        rows, height = _boxes(source.shape[0], self._size[1], 1)
-        columns, width = _boxes(source.shape[1], self._size[0], step)
+        rows, height = _boxes(source.shape[0], self._size[1], 1, self._tallest)
+        columns, width = _boxes(source.shape[1], self._size[0], step, _LONGEST_BOX)
         if self._sums.shape[1] < (length := source[0].size + width * step + WIDTH):
             self._sums = np.zeros((len(target), length), np.uint16)
         in_bands(
@@ -72,7 +77,7 @@ class PlaneReader:
             levels,
             self._sums,
             target.reshape(len(target), -1),
-            least=1 + _BAND_BYTES * len(target) // source.size,
+            least=1 + _BAND_BYTES // (height * source[0].size),
         )
 
 
@@ -85,9 +90,9 @@ def to_image(planes: Image, *, is_grey: bool) -> Image:
 
 
 @lru_cache(64)
-def _boxes(source: int, target: int, step: int) -> tuple[Indices, int]:
+def _boxes(source: int, target: int, step: int, longest: int) -> tuple[Indices, int]:
     """Where along one axis the box of each target byte starts, and how many pixels it spans."""
-    span = min(max(round(source / target), 1), 256)
+    span = min(max(round(source / target), 1), longest)
     starts = np.floor((np.arange(target) + 0.5) * source / target - span / 2 + 0.5)
     starts = starts.clip(0, source - span).astype(np.int64)
     return (starts[:, None] * step + np.arange(step)).ravel(), span

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from whatmoved.background.auto import maps as m
-from whatmoved.background.auto.camera_motion import displacement
+from whatmoved.background.auto.camera_motion import movement
 from whatmoved.background.auto.lighting import Light
 from whatmoved.background.auto.model import BackgroundModel, Offset
 from whatmoved.parameters import DEFAULTS as p
@@ -36,6 +36,8 @@ class SceneChange:
         since_flash: Seconds since the light was last switched.
         since_check: Seconds since the camera's aim was last checked.
         rest_x, rest_y: The offset at which a nudged camera has been for `displaced_for`.
+        moved_for: Seconds for which the camera has seemed to move. A jolt passes sooner.
+        across, down, outwards: The direction of its last movement.
         still_for: Seconds that a camera which has moved has been still; negative if it has not.
     """
 
@@ -49,6 +51,10 @@ class SceneChange:
     still_for: float = -1.0
     rest_x: float = 0.0
     rest_y: float = 0.0
+    moved_for: float = 0.0
+    across: float = 0.0
+    down: float = 0.0
+    outwards: float = 0.0
 
     def observe(self, model: BackgroundModel, light: Light, covered: float, elapsed: float) -> View:
         """Take in a frame whose candidates are chosen.
@@ -56,14 +62,12 @@ class SceneChange:
         Args:
             covered: The share of the picture that confirmed objects had in the last frame.
         """
-        self.since_check += elapsed
-        is_due = self.since_check > p.stir_seconds - 1e-3
-        if is_due and light.familiar < p.camera_texture * self.usual:
-            self.since_check = 0.0
-            moved = displacement(model.inner[m.BACKGROUND], model.inner[m.FRAME])
-            if moved and moved > p.camera_shift:
-                self.still_for = 0.0
-                return View.MOVING
+        self.moved_for = self.moved_for + elapsed if self._has_moved(model, light, elapsed) else 0.0
+        if self.moved_for > p.stir_seconds:
+            self.still_for = 0.0
+            return View.MOVING
+        if self.moved_for:
+            return View.STRANGE
         if self._is_relit(model, light, elapsed):
             return View.RELIT
         if covered < p.close_up_share and self._is_strange(model, light):
@@ -80,11 +84,14 @@ class SceneChange:
         self.still_for += elapsed
         if self.since_check < p.stir_seconds - 1e-3:
             return View.MOVING
-        self.since_check, moved = 0.0, displacement(anchor, luma)
+        self.since_check, moved = 0.0, movement(anchor, luma)
         if moved is None:
-            moved = math.inf if np.median(cv2.absdiff(anchor, luma)) > p.stir_level else 0.0
-        if moved > p.camera_shift / 2:
-            anchor[:], self.still_for = luma, 0.0
+            if np.median(cv2.absdiff(anchor, luma)) > p.stir_level:
+                anchor[:], self.still_for = luma, 0.0
+        elif moved.distance > p.camera_shift / 2:
+            if np.dot(moved.direction, (self.across, self.down, self.outwards)) >= 0:
+                self.still_for = 0.0  # A pan goes on one way, where shaking turns back.
+            anchor[:], (self.across, self.down, self.outwards) = luma, moved.direction
         return View.NEW if self.still_for > p.settle_seconds - 1e-3 else View.MOVING
 
     def has_settled(self, offset: Offset, elapsed: float) -> bool:
@@ -93,6 +100,15 @@ class SceneChange:
         if offset == (0, 0) or math.dist(offset, (self.rest_x, self.rest_y)) >= 2:
             self.displaced_for, (self.rest_x, self.rest_y) = 0.0, offset
         return self.displaced_for > p.long_rest_seconds / 2
+
+    def _has_moved(self, model: BackgroundModel, light: Light, elapsed: float) -> bool:
+        self.since_check += elapsed
+        is_due = self.moved_for or self.since_check > p.stir_seconds - 1e-3
+        if not is_due or light.familiar >= p.camera_texture * self.usual:
+            return False
+        self.since_check = 0.0
+        moved = movement(model.inner[m.BACKGROUND], model.inner[m.FRAME])
+        return moved.distance > p.camera_shift if moved else self.moved_for > 0
 
     def _is_relit(self, model: BackgroundModel, light: Light, elapsed: float) -> bool:
         """Much differs at once, and keeps its edges or came with a step in the light elsewhere."""
