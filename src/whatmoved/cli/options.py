@@ -40,7 +40,7 @@ DETECTION: Options = {
     "method": value("--method", "NAME", "auto (default), single, gmm, adaptive, morph or contour."),
     "sensitivity": value("--sensitivity", "0..1", "Higher finds fainter objects. Default: 0.5."),
     "min_size": value("--min-size", "PIXELS", "The longer side of the smallest object."),
-    "hold": value("--hold", "TIME", "How long a stopped object stays, or inf. Default: 90."),
+    "hold": value("--hold", "TIME", "How long a stopped object stays, or inf. Usually 90."),
     "learn": switch("--learn/--no-learn", "Keep learning the background (default), or freeze it."),
     "morphology": values("--morphology", "STEP", "A filter step such as open:3. Repeatable."),
     "model": values("--model", "NAME=VALUE", "A published method's parameter. Repeatable."),

@@ -22,7 +22,8 @@ class DetectionSettings(Section):
         sensitivity: 0 to 1. Raising it finds fainter objects, and more noise.
         min_size: The smallest object, as the longer side of its box in source pixels. The default
             follows the picture: 10 pixels at 1080p, and never under 5.
-        hold: Seconds that `auto` keeps reporting an object after it stops; `inf` for good.
+        hold: Seconds that `auto` keeps reporting an object after it stops; `inf` for good. The
+            default is 90, or in a time-lapse 250 pictures, up to ten minutes.
         learn: False freezes the background once it is known.
         morphology: Steps that replace the method's own filter, such as `["open:3", "close:7"]`.
         model: The papers' parameters for a published method, such as `{"components": 5}`.
@@ -32,7 +33,7 @@ class DetectionSettings(Section):
     method: MethodName = "auto"
     sensitivity: float = Field(default=0.5, ge=0, le=1)
     min_size: float | None = Field(default=None, ge=0, allow_inf_nan=False)
-    hold: SecondsOrForever = 90.0
+    hold: SecondsOrForever | None = None
     learn: bool = True
     morphology: Steps | None = None
     model: ModelParameters = ()
@@ -48,6 +49,12 @@ class DetectionSettings(Section):
     def _method_takes_parameters(self) -> Self:
         parameters_for(self.method, self.model)
         return self
+
+    def hold_at(self, interval: float) -> float:
+        """`hold` in seconds, for frames that are this far apart."""
+        if not self.learn:
+            return math.inf
+        return min(max(90.0, 250 * interval), 600.0) if self.hold is None else self.hold
 
     def smallest(self, size: tuple[int, int]) -> float:
         """`min_size` in pixels, for a picture of this width and height."""

@@ -22,7 +22,7 @@ class DetectionKeywords(TypedDict, total=False):
     method: MethodName
     sensitivity: float
     min_size: float | None
-    hold: Duration
+    hold: Duration | None
     learn: bool
     morphology: str | Iterable[Any] | None
     model: str | Iterable[str] | Mapping[str, float]

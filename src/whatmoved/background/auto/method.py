@@ -41,6 +41,7 @@ class AutoMethod:
         self._filter = None if settings.morphology is None else Morphology(settings.morphology)
         self._threshold = p.threshold + p.threshold_range * (0.5 - settings.sensitivity)
         self._size: Size | None = None
+        self._interval = 0.0
         self._offset: Offset = (0, 0)
         self._levels, self._since_levels = AS_IS, 0.0
         self._scene_change, self._gauged = SceneChange(), 0
@@ -49,6 +50,7 @@ class AutoMethod:
     def segment(
         self, picture: Picture, elapsed: float, verdicts: Sequence[Verdict] = ()
     ) -> Segmentation:
+        self._interval = elapsed
         is_calm = not verdicts and not self._resumed
         if self._size:
             level = p.gate_level * self._threshold / p.threshold / self._levels[1]
@@ -238,12 +240,10 @@ class AutoMethod:
 
     def _weigh(self, elapsed: float) -> tuple[Light, bool]:
         """The light, and whether any pixel is a candidate."""
-        settings, light = self._settings, measure(self._model)
+        light, hold = measure(self._model), self._settings.hold_at(self._interval)
         self._model.weigh(light.gains, has_colour=light.has_colour)
-        hold = settings.hold if settings.learn else math.inf
-        return light, self._model.choose(
-            self._threshold, elapsed, hold
-        ) | self._blobs.rescue_from_shadow()
+        has_candidates = self._model.choose(self._threshold, elapsed, hold)
+        return light, has_candidates | self._blobs.rescue_from_shadow()
 
     def _finish(self, light: Light) -> Bytes:
         if self._filter:
