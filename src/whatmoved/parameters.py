@@ -198,8 +198,9 @@ class Parameters:
     edge_error: float = 0.4  # and believed within this share of its side.
     clearly_alike: float = 0.1  # A merged object has stopped if it is this much more alike there.
     engulfed_ratio: float = 3  # A blob this many times a resting object's area is something else.
-    neck: float = 0.8  # Two lobes are joined by a neck under this share of their thickness,
-    neck_seconds: float = 0.25  # which has to show for this long.
+    neck: float = 0.65  # Two lobes are joined by a neck under this share of their thickness,
+    figure_neck: float = 0.8  # or this if both stand upright.
+    neck_seconds: float = 0.25  # It has to show for this long, and travel a stride.
 
     # Confirmation.
     stride: float = 0.2  # Sizes that both of two opposite edges must move for one stride:

@@ -1,5 +1,6 @@
 """Keeping a box for each of the targets that have merged into one blob."""
 
+import math
 from typing import Any
 
 from whatmoved.geometry import Bounds
@@ -7,8 +8,9 @@ from whatmoved.parameters import Parameters
 from whatmoved.regions.boxes import area_of, bounds_of, grown, shared_area
 from whatmoved.regions.components import Table, part_within, whole
 from whatmoved.simd.compiler import inlined, kernel
-from whatmoved.simd.memory import Bytes
+from whatmoved.simd.memory import Bytes, Floats
 from whatmoved.tracking.appearance import likeness
+from whatmoved.tracking.sizes import usual_area
 from whatmoved.tracking.targets import (
     GONE,
     HIDDEN,
@@ -32,6 +34,7 @@ def place_merged(
     runs: Table,
     mask: Bytes,
     planes: Bytes,
+    sizes: Floats,
     time: float,
     elapsed: float,
     p: Parameters,
@@ -44,7 +47,7 @@ def place_merged(
             continue
         if targets[blob.owner].next >= 0:
             _turn_away(targets, blobs, label, time - elapsed - p.edge_seconds, p)
-            _drop_pieces(targets, blobs, label, time, elapsed, p)
+            _drop_pieces(targets, blobs, label, usual_area(blob.y2, sizes, p), time, elapsed, p)
         target = targets[blob.owner]
         if target.next < 0:
             is_settled = has_travelled(target) and target.confidence > p.pause_seconds
@@ -109,9 +112,12 @@ def _turn_away(targets: Any, blobs: Any, label: int, recently: float, p: Paramet
 
 @inlined
 def _drop_pieces(
-    targets: Any, blobs: Any, label: int, time: float, elapsed: float, p: Parameters
+    targets: Any, blobs: Any, label: int, usual: float, time: float, elapsed: float, p: Parameters
 ) -> None:
-    """Let the leading target absorb those that never stood alone, or have long been inside it."""
+    """Let the leading target absorb those that never stood alone, or have long been inside it.
+
+    `usual` is the area that an object has at this place.
+    """
     leader, best = 0, -1.0
     index = blobs[label].owner
     while index >= 0:
@@ -129,7 +135,10 @@ def _drop_pieces(
             covered = _covered(
                 targets, blobs[label].owner, index, box_of(target), target.usual_area
             )
-            if covered > p.hidden_share:
+            is_half = target.usual_area < p.hidden_share * min(usual, blobs[label].area)
+            if is_half and blobs[label].area < p.room_for_two * usual < math.inf:
+                target.confidence -= p.most_confidence * elapsed
+            elif covered > p.hidden_share:
                 target.confidence -= elapsed * larger / target.usual_area
             elif blobs[label].area < p.room_for_two * larger:
                 target.confidence -= 2 * elapsed

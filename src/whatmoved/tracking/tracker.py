@@ -16,7 +16,7 @@ from whatmoved.tracking.motion import MotionMap
 from whatmoved.tracking.objects import make_objects
 from whatmoved.tracking.pieces import join_pieces
 from whatmoved.tracking.sizes import new_sizes
-from whatmoved.tracking.splitting import COLUMNS
+from whatmoved.tracking.splitting import new_profile
 from whatmoved.tracking.targets import TARGET
 from whatmoved.tracking.update import SIGHTING, list_sightings, update_lone
 
@@ -40,7 +40,7 @@ class Tracker:
         self._finder, self._uncut_finder = BlobFinder(size, min_size), BlobFinder(size, min_size)
         self._targets = np.zeros(0, TARGET)
         self._count, self._next_id, self._time = 0, 1, np.nan
-        self._profile = np.empty((2, COLUMNS))
+        self._profile = new_profile()
         self._shape: tuple[int, ...] = ()
 
     def update(
@@ -73,7 +73,7 @@ class Tracker:
             associate(table[:count], blobs, runs, mask, planes, time, elapsed, packed)
             join_pieces(table[:count], blobs, runs, sizes, packed)
             found = blobs, runs, mask, planes
-            count = place_merged(table, count, *found, time, elapsed, packed)
+            count = place_merged(table, count, *found, sizes, time, elapsed, packed)
             targets = table[: update_lone(table, count, *found, sizes, self._profile, time, packed)]
             cells = motion.stirs, motion.restlessness, motion.cell, motion.age
             confirm(targets, mask, *cells, step, time, packed)

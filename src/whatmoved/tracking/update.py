@@ -7,19 +7,18 @@ import numpy as np
 
 from whatmoved.parameters import Parameters
 from whatmoved.regions.boxes import bounds_of
-from whatmoved.regions.components import Part, Table, part_within, whole
+from whatmoved.regions.components import Part, Table, whole
 from whatmoved.simd.compiler import inlined, kernel
 from whatmoved.simd.memory import Bytes, Floats
 from whatmoved.tracking.appearance import learn_template
 from whatmoved.tracking.sizes import learn_size
-from whatmoved.tracking.splitting import Profile, lasting_neck
+from whatmoved.tracking.splitting import Profile, cut_at_neck
 from whatmoved.tracking.targets import (
     GONE,
     begin,
     has_travelled,
     length,
     move_to,
-    reshape,
     show,
     size_of,
 )
@@ -66,12 +65,11 @@ def update_lone(
                 elapsed = min(time - target.studied, p.neck_seconds)
                 if inside and time - target.travelled_at < p.pause_seconds:
                     learn_size(blob.area, blob.y2, elapsed, sizes, p)
-                neck = lasting_neck(target, blob, mask, profile, elapsed, p)
                 rate = elapsed / (elapsed + min(p.appearance_seconds, (time - target.born) / 2))
                 learn_template(target.appearance, mask, planes, bounds_of(target), rate)
                 target.studied = time
-                if neck:
-                    count += _cut(target, targets[count], blob, runs, neck, time, p)
+                twin = targets[count]
+                count += cut_at_neck(target, twin, runs, mask, sizes, profile, elapsed, time, p)
     for index in range(count):
         target = targets[index]
         if target.studied == -np.inf and target.area:
@@ -120,24 +118,6 @@ def _complete(
         return low, high
     start = min(max(centre - usual / 2, high - usual), low)
     return max(start, 0.0), min(start + usual, float(limit))
-
-
-@inlined
-def _cut(
-    target: Any, twin: Any, blob: Any, runs: Table, x: float, time: float, p: Parameters
-) -> bool:
-    """Make two targets of one. The larger side keeps the id."""
-    left = part_within(runs, target.blob, (blob.x1, blob.y1, x, blob.y2))
-    right = part_within(runs, target.blob, (x, blob.y1, blob.x2, blob.y2))
-    larger, smaller = (left, right) if left.area > right.area else (right, left)
-    if not smaller.area:
-        return False
-    reshape(target, larger, time)
-    begin(twin, smaller, target.blob, time)
-    twin.vx, twin.vy, twin.born = target.vx, target.vy, target.born
-    twin.confidence = p.hidden_seconds
-    target.confidence = max(target.confidence, twin.confidence)
-    return True
 
 
 @kernel
