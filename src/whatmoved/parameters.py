@@ -26,6 +26,11 @@ class Parameters:
     # Stillness gate: a frame that differs less than this from the last one analysed is skipped.
     gate_level: float = 10
     gate_noise: float = 6  # Plus this many times the mean difference.
+    gate_seconds: float = 0.5  # An empty scene is analysed this often all the same.
+
+    # Pacing: a scan skips frames for up to this long, while no object would move this many sizes.
+    steady_seconds: float = 0.125
+    steady_step: float = 0.4
 
     # Noise: the least variances. Each grows with what makes a camera or a codec err there.
     luma_offset: float = 8  # Added before a ratio is taken, so that dark noise is not light.
@@ -195,7 +200,7 @@ class Parameters:
     most_confidence: float = 8  # Seconds that it can then last inside another's box.
     edge_seconds: float = 0.08  # How quickly a merged box is drawn to the blob's edges.
     edge_margin: float = 0.2  # They are sought this many sizes around it,
-    edge_error: float = 0.4  # and believed within this share of its side.
+    edge_error: float = 0.3  # and believed within this share of its side.
     clearly_alike: float = 0.1  # A merged object has stopped if it is this much more alike there.
     engulfed_ratio: float = 3  # A blob this many times a resting object's area is something else.
     neck: float = 0.65  # Two lobes are joined by a neck under this share of their thickness,

@@ -16,6 +16,9 @@ class Carriers:
         self._paths: dict[int, deque[tuple[float, Box]]] = {}
         self._moved_at: dict[int, float] = {}
 
+    def __bool__(self) -> bool:
+        return bool(self._paths)
+
     def see(self, found: MovingObject, time: float) -> None:
         if found.moving or found.id not in self._paths:
             self._moved_at[found.id] = time

@@ -19,8 +19,8 @@ from whatmoved.records.activity import Change
 from whatmoved.records.moment import Box, Moment, MovingObject
 from whatmoved.records.picture import ArrayPicture, Image, Size
 
-_INTERVAL = 0.5
-"""Seconds between looks at the picture."""
+_INTERVAL, _IDLE_INTERVAL = 0.5, 2.0
+"""Seconds between looks at the picture, and the same while nobody is about to change it."""
 _SQUARE, _DISC = np.ones((3, 3), np.uint8), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
 
 
@@ -50,7 +50,7 @@ class ChangeFinder:
         """The changes that have become certain with this frame."""
         if moment.scene_changed or moment.camera_moving:
             self.reset()
-        elif moment.time - self._time > _INTERVAL - 1e-3:
+        elif moment.time - self._time > (_INTERVAL if self._carriers else _IDLE_INTERVAL) - 1e-3:
             return self._look(moment)
         return []
 
@@ -69,7 +69,7 @@ class ChangeFinder:
             self._lasting, self._previous, self._scene = now.copy(), now, image
             self._changed_at = np.full((rows, columns), time)
             return []
-        low, high = np.percentile(now[::8, ::8, 0], (1, 99))
+        low, high = _quantiles(now[::8, ::8, 0], 0.01, 0.99)
         least = p.change_contrast * max(high - low, high / 2)
         self._changed_at[_differs(now, self._previous, least) > 0] = time
         self._previous = now
@@ -87,6 +87,8 @@ class ChangeFinder:
         for outline in cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
             x, y, width, height = cv2.boundingRect(outline)
             window = np.s_[y : y + height, x : x + width]
+            if busy[window].all():
+                continue
             region = np.zeros((height, width), np.uint8)
             cv2.drawContours(region, [outline], 0, 1, -1, offset=(-x, -y))
             region &= differs[window]
@@ -126,13 +128,19 @@ class ChangeFinder:
         return [Change(self._count, kind, time, box, track, before, after)]
 
 
+def _quantiles(values: Image, *shares: float) -> list[float]:
+    """Several times as quick as NumPy's on so few values."""
+    ordered = np.sort(values, axis=None, kind="stable" if values.itemsize == 1 else None)
+    return [float(ordered[int(share * len(ordered))]) for share in shares]
+
+
 def _differs(now: Image, earlier: Image, least: float) -> Image:
     """1 where luma and chroma differ by more than noise and a change of exposure explain."""
     lit, known = (each[::8, ::8, 0] + np.float32(p.luma_offset) for each in (now, earlier))
-    gain = np.median(lit / known)
+    (gain,) = _quantiles(lit / known, 0.5)
     expected = cv2.transform(earlier, np.diag([gain, 1, 1]))
     difference = cv2.transform(cv2.absdiff(now, expected), np.ones((1, 3)))
-    noise = p.stir_noise * np.median(difference[::8, ::8])
+    noise = p.stir_noise * _quantiles(difference[::8, ::8], 0.5)[0]
     return np.asarray(cv2.threshold(difference, least + noise, 1, cv2.THRESH_BINARY)[1])
 
 

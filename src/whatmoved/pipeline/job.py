@@ -75,7 +75,7 @@ def scan_source(
 
     def prepare() -> Analysis:
         collector = Collector(result, keep=False)
-        return Analysis(source, settings, [collector, *sinks], background=background)
+        return Analysis(source, settings, [collector, *sinks], background=background, paced=True)
 
     if folder is None:
         analysis = prepare()

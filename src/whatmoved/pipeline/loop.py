@@ -9,7 +9,9 @@ from whatmoved.errors import SettingsError
 from whatmoved.geometry import check_polygon_within
 from whatmoved.labels.labeller import Labeller
 from whatmoved.labels.model import load_model
+from whatmoved.parameters import DEFAULTS as p
 from whatmoved.pipeline.background import read_empty_scene
+from whatmoved.pipeline.pacing import Pacer
 from whatmoved.pipeline.sink import Sink
 from whatmoved.records.activity import Happening
 from whatmoved.records.moment import Moment
@@ -32,6 +34,7 @@ class Analysis:
     Args:
         detector: One that has already learned this scene.
         background: A picture of the empty scene, in place of the setting of that name.
+        paced: Let `auto` skip frames of steady movement, unless masks or labels need them all.
 
     Attributes:
         sinks: Each is given every step before it is yielded. More may be added before the first.
@@ -50,6 +53,7 @@ class Analysis:
         detector: Detector | None = None,
         *,
         background: Image | None = None,
+        paced: bool = False,
     ) -> None:
         self.source, self.settings, self.sinks = source, settings, list(sinks)
         self.frames = 0
@@ -71,6 +75,8 @@ class Analysis:
         self.detector = detector or Detector(settings, fps=source.fps, background=empty_scene)
         model = load_model(settings)
         self._labeller = None if model is None else Labeller(model, needs_names=bool(settings.only))
+        paced = paced and settings.method == "auto" and not settings.masks and model is None
+        self._pacer = Pacer(self.detector, p.steady_seconds * paced)
 
     def __iter__(self) -> Generator[Step, None, None]:
         start, end = self.settings.span
@@ -86,12 +92,7 @@ class Analysis:
                 if previous < frame.time and isinstance(self.source, Recording):
                     self.gaps.append((previous, frame.time))
             previous = frame.time
-            moment = self.detector.update(frame.picture, frame.time, index=frame.index)
-            if self._labeller is None:
-                yield self._step(moment)
-            else:
-                is_live = getattr(self.source, "is_paced", False)
-                yield from map(self._step, self._labeller.add(moment, live=is_live))
+            yield from map(self._step, self._labelled(self._pacer.add(frame)))
         yield from map(self._step, self._held())
 
     def finish(self) -> list[Happening]:
@@ -109,7 +110,14 @@ class Analysis:
         return moment, happenings
 
     def _held(self) -> list[Moment]:
-        return self._labeller.flush() if self._labeller else []
+        moments = self._labelled(self._pacer.flush())
+        return moments + self._labeller.flush() if self._labeller else moments
+
+    def _labelled(self, moments: list[Moment]) -> list[Moment]:
+        if self._labeller is None:
+            return moments
+        is_live = getattr(self.source, "is_paced", False)
+        return [each for moment in moments for each in self._labeller.add(moment, live=is_live)]
 
     def _finish_early(self) -> None:
         for moment in self._held():

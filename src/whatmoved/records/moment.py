@@ -78,6 +78,7 @@ class Moment:
         analysis_mask: `mask` as 0 and 255 at the size used inside, which costs nothing to read.
         scene_changed: The camera moved or switched mode here; the scene is being learned anew.
         camera_moving: The camera pans or zooms, so nothing was looked for in this frame.
+        interpolated: A scan did not analyse this frame. Its boxes lie between its neighbours'.
     """
 
     time: float
@@ -87,6 +88,7 @@ class Moment:
     analysis_mask: NDArray[np.uint8]
     scene_changed: bool = False
     camera_moving: bool = False
+    interpolated: bool = False
 
     def __repr__(self) -> str:
         confirmed = len(self.confirmed)

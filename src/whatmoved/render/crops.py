@@ -55,7 +55,7 @@ class CropKeeper:
 
     def add(self, moment: Moment) -> None:
         time, looks = moment.time, self._looks
-        for found in moment.objects:
+        for found in () if moment.interpolated else moment.objects:
             if not found.doubt:
                 last = looks.get(found.id)
                 if last is None or time - last[0] >= _INTERVAL:

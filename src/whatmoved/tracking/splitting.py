@@ -96,7 +96,10 @@ def _measure(box: Bounds, mask: Bytes, profile: Profile) -> None:
             for column in range(_GRID):
                 if line[int(box[0] + (column + 0.5) * width)]:
                     x = column + 0.5 - _GRID / 2
-                    place, cell = int(x * cos + y * sin + _PLACES / 2), int(y * cos - x * sin + _PLACES / 2)
+                    place, cell = (
+                        int(x * cos + y * sin + _PLACES / 2),
+                        int(y * cos - x * sin + _PLACES / 2),
+                    )
                     profile[axis, 0, place] = min(profile[axis, 0, place], cell)
                     profile[axis, 1, place] = max(profile[axis, 1, place], cell)
 
@@ -117,7 +120,9 @@ def _narrowest(profile: Profile, least: float) -> tuple[int, int]:
     best = -1, 0
     for axis in range(_AXES):
         for place in range(_PLACES // 4, _PLACES - _PLACES // 4):
-            lobe = min(_lobe(profile, axis, 0, place)[0], _lobe(profile, axis, place + 1, _PLACES)[0])
+            lobe = min(
+                _lobe(profile, axis, 0, place)[0], _lobe(profile, axis, place + 1, _PLACES)[0]
+            )
             neck = _lobe(profile, axis, place, place + 1)[0]
             if lobe > _GRID // 3 and neck < least * lobe:
                 least, best = neck / lobe, (axis, place)

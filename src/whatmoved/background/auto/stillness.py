@@ -14,8 +14,8 @@ from whatmoved.simd.memory import WIDTH
 class StillnessGate:
     """Compares one source row for every two analysed ones, which the smallest object still spans.
 
-    What is too faint for this test is only found later: frames are analysed a few times a second
-    whatever it says.
+    What is too faint for this test is only found later: frames are analysed a few times a
+    second whatever it says.
 
     Attributes:
         skipped: Seconds of frames passed over since one was analysed; negative if none may be.
@@ -32,7 +32,8 @@ class StillnessGate:
 
     def repeat(self, picture: Picture, elapsed: float, level: float) -> Segmentation | None:
         """The last answer, if the picture differs from that one's by less than `level`."""
-        if self.skipped < 0 or self.skipped + elapsed > p.stir_seconds - 1e-3:
+        longest = p.stir_seconds if cv2.hasNonZero(self._mask) else p.gate_seconds
+        if self.skipped < 0 or self.skipped + elapsed > longest - 1e-3:
             return None
         now, before = self._reader.read(picture).ravel(), self._reference.ravel()
         noise = min(cv2.norm(now, before, cv2.NORM_L1) / now.size, p.luma_noise)
