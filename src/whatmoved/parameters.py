@@ -182,7 +182,7 @@ class Parameters:
     merge_cost: float = 0.25  # Of staying inside a blob that covers its predicted box.
     reach: float = 0.6  # In sizes; it grows by one for each second unseen.
     first_reach: float = 12  # Sizes a second, while the velocity is unknown.
-    unlike_colour: float = 40  # The mean difference at which two colours have nothing in common.
+    unlike_colour: float = 30  # The mean difference at which two colours have nothing in common.
     velocity_seconds: float = 0.3  # How long velocity remembers,
     appearance_seconds: float = 0.8  # and appearance and growth.
     most_growth: float = 0.25  # The most that log size changes for each size travelled.
@@ -193,14 +193,14 @@ class Parameters:
     minor_piece: float = 0.3  # With less of a neighbour's area, a target may be its piece.
     hidden_share: float = 0.8  # An object with less of its usual area is partly hidden.
     hidden_memory: float = 4  # It keeps its size this many times as long as otherwise.
-    whole_share: float = 0.5  # Of the area usual at that place: enough to be an object alone.
+    whole_share: float = 0.55  # Of the area usual at that place: enough to be an object alone.
     room_for_two: float = 1.3  # A blob with less than this many objects' area holds one.
     room_share: float = 0.7  # Of a lost object's area: what a blob needs to spare to take it in.
     least_confidence: float = 0.3  # Seconds alone before a target survives a merge.
     most_confidence: float = 8  # Seconds that it can then last inside another's box.
     edge_seconds: float = 0.08  # How quickly a merged box is drawn to the blob's edges.
-    edge_margin: float = 0.2  # They are sought this many sizes around it,
-    edge_error: float = 0.3  # and believed within this share of its side.
+    edge_margin: float = 0.15  # They are sought this many sizes around it,
+    edge_error: float = 0.3  # and count up to this share of its side.
     clearly_alike: float = 0.1  # A merged object has stopped if it is this much more alike there.
     engulfed_ratio: float = 3  # A blob this many times a resting object's area is something else.
     neck: float = 0.65  # Two lobes are joined by a neck under this share of their thickness,

@@ -221,7 +221,9 @@ def _fit_edges(
             strip = (x1, low, x2, high) if axis else (low, y1, high, y2)
             in_view = (part.box[side] > 0) & (part.box[side] < (rows if axis else columns))
             is_free = _covered(targets, first, index, strip, 0.0) < 1 - p.hidden_share
-            if in_view & (is_free | (error * outward < 0)) & (abs(error) < p.edge_error * extent):
+            most, sticks_out = p.edge_error * extent, error * outward < 0
+            if in_view & (sticks_out | (is_free & (abs(error) < most))):
+                error = min(max(error, -most), most)
                 shift, growth, sides = shift + error, growth + error * outward, sides + 1
         shift *= elapsed / (elapsed + p.edge_seconds) / max(float(sides), 1.0)
         rate = elapsed / (elapsed + p.appearance_seconds) * (sides == 2)
