@@ -101,7 +101,8 @@ class ChangeFinder:
                 corners = np.add((left, top, left + width, top + height), (x, y, x, y))
                 box = tuple(np.rint(corners / scale).astype(int).tolist())
                 kind = _kind(self._lasting[window], now[window], region, least)
-                found = self._report(kind, float(np.median(times)), box, image) if kind else []
+                (settled,) = _quantiles(times, p.hidden_share)
+                found = self._report(kind, settled, box, image) if kind else []
                 if not found and self._carriers.rests_in(box, time):
                     continue  # It stopped of its own accord, and may go on.
                 changes += found
