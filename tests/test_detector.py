@@ -50,7 +50,7 @@ def test_every_form_of_frame_gives_the_same_object_and_is_untouched(form, scale)
     frames = [form(cv2.resize(frame, None, fx=scale, fy=scale)) for frame in FRAMES]
     before = copy.deepcopy(frames)
     assert run(frames).follows(lambda t: np.multiply(box(t), scale), 0.9, slack=2 * scale) == 1
-    assert all(map(np.array_equal, frames, before))
+    assert all(map(np.array_equal, frames, before, strict=True))
 
 
 def test_rgb_gives_what_bgr_gives():

@@ -169,7 +169,7 @@ def _pairs(values: Iterable[Any], what: str, *, flat_too: bool = False) -> Polyg
         if flat_too and not any(hasattr(item, "__len__") for item in items):
             items = list(zip(items[::2], items[1::2], strict=True))
         points = tuple((float(x), float(y)) for x, y in items)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise SettingsError(f"{what} needs pairs of numbers: x and y for each point") from None
     if not all(abs(value) <= MAX_COORDINATE for point in points for value in point):
         raise SettingsError(f"{what} needs coordinates within ±{MAX_COORDINATE:,.0f} pixels")

@@ -28,11 +28,11 @@ def _accessors(
     """cv2's getter and setter for an attribute of the model. cv2 reads None as 0."""
     is_squared = name in ("threshold", "match_threshold")
 
-    def get(self: "BackgroundSubtractorMOG2") -> Any:
+    def get(self: BackgroundSubtractorMOG2) -> Any:
         value = getattr(self.model, name)
         return float(np.float32(value**2)) if is_squared else value
 
-    def put(self: "BackgroundSubtractorMOG2", *given: Any, **named: Any) -> None:
+    def put(self: BackgroundSubtractorMOG2, *given: Any, **named: Any) -> None:
         if len(given) + len(named) != 1 or named.keys() - {keyword}:
             raise TypeError(f"this setter takes one argument, {keyword!r}")
         value = kind(named.get(keyword, *given) or 0)

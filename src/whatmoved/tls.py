@@ -27,7 +27,7 @@ class Trust(ssl.SSLContext):
         trusted: Files of certificates, PEM or DER, and fingerprints as `sha256:HEX`.
     """
 
-    def __new__(cls, trusted: Iterable[Path | str] = ()) -> "Trust":
+    def __new__(cls, trusted: Iterable[Path | str] = ()) -> Trust:
         return super().__new__(cls, ssl.PROTOCOL_TLS_CLIENT)
 
     def __init__(self, trusted: Iterable[Path | str] = ()) -> None:
@@ -43,7 +43,7 @@ class Trust(ssl.SSLContext):
             certificates = [b64decode(text) for text in _PEM.findall(content)] or [content]
             for certificate in certificates:
                 self.load_verify_locations(cadata=certificate)
-        except (ssl.SSLError, ValueError):
+        except ssl.SSLError, ValueError:
             raise SettingsError(f"trust: {path} holds no certificate in PEM or DER form") from None
         except OSError as error:
             raise SettingsError(f"trust: cannot read {path}: {error.strerror}") from None

@@ -1,7 +1,6 @@
 """Measuring an animal's path: distance and immobility, by zone and by interval."""
 
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
 
 import numpy as np
 
@@ -11,8 +10,6 @@ from whatmoved.records.activity import ZoneVisit
 from whatmoved.records.animals import Animal, Bout, Measure, Unit
 from whatmoved.records.spans import Span, common_spans
 from whatmoved.settings.activity import ActivitySettings
-
-Kind = TypeVar("Kind", bound=Measure)
 
 
 def smoothed(times: Rows, path: Rows, seconds: float) -> Rows:
@@ -70,7 +67,7 @@ class Trial:
     def bouts(self, spans: Sequence[Span]) -> list[Bout]:
         return [Bout(self.animal.id, *span) for span in common_spans(self._bouts, spans)]
 
-    def measures(self, kind: type[Kind], spans: Sequence[Span]) -> Iterator[Kind]:
+    def measures[Kind: Measure](self, kind: type[Kind], spans: Sequence[Span]) -> Iterator[Kind]:
         """Over these spans: anywhere, and then in each zone."""
         animal, start, end = self.animal, spans[0][0], spans[-1][1]
         places: dict[str | None, list[Span]] = {None: [(animal.start, animal.end)]}

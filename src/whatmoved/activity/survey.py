@@ -92,7 +92,7 @@ def _crossings(line: LineCounter, batch: Batch, x: Rows, y: Rows, ruler: Ruler) 
     speeds[np.searchsorted(rows, passed[np.isfinite(found)])] = found[np.isfinite(found)]
     columns = (each[rows].tolist() for each in (batch.times, x, y, offsets, is_clear))
     tracks = batch.tracks[batch.piece_of(rows)].tolist()
-    return list(filter(None, map(line.update, tracks, *columns, speeds.tolist())))
+    return list(filter(None, map(line.update, tracks, *columns, speeds.tolist(), strict=True)))
 
 
 def _visits(zone: ZoneWatcher, batch: Batch, inside: Rows, on_edge: Rows) -> list[ZoneVisit]:
@@ -104,4 +104,4 @@ def _visits(zone: ZoneWatcher, batch: Batch, inside: Rows, on_edge: Rows) -> lis
     before = batch.times[rows - 1].astype(object)
     before[rows == batch.firsts[pieces]] = None
     columns = batch.tracks[pieces], batch.times[rows], before, inside[rows], on_edge[rows]
-    return list(filter(None, map(zone.update, *(each.tolist() for each in columns))))
+    return list(filter(None, map(zone.update, *(each.tolist() for each in columns), strict=True)))

@@ -45,7 +45,7 @@ class Components(NamedTuple):
     counts: Bytes
 
     @classmethod
-    def empty(cls, ranks: int, pixels: int, channels: int) -> "Components":
+    def empty(cls, ranks: int, pixels: int, channels: int) -> Components:
         groups = -(-pixels // WIDTH)
         if groups % 16 == 0 and groups > 1000:
             groups += 5  # Ranks a multiple of 4 KiB apart would fight over the same cache sets.

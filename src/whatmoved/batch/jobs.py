@@ -43,7 +43,7 @@ class Job:
     directory: Path
 
     @classmethod
-    def plan(cls, input: Input, settings: Settings, folder: Path | None) -> "Job":
+    def plan(cls, input: Input, settings: Settings, folder: Path | None) -> Job:
         settings = settings.for_input(input.path)
         files: list[Path] = []
         with suppress(InputError, OSError):

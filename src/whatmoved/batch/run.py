@@ -32,7 +32,7 @@ def scan_batch(
     settings: Settings,
     *,
     progress: Progress | None = None,
-) -> Generator[Outcome, None, None]:
+) -> Generator[Outcome]:
     """Yield a result or a `Failure` for each recording among files and folders, in order.
 
     The batch's table and report are written after the last.
@@ -61,9 +61,7 @@ def scan_batch(
         write_overview(output, members, report=settings.report)
 
 
-def _run_all(
-    jobs: list[Job], settings: Settings, progress: Progress
-) -> Generator[list[Outcome], None, None]:
+def _run_all(jobs: list[Job], settings: Settings, progress: Progress) -> Generator[list[Outcome]]:
     # A caller's own model lives in this process, and may not survive a pickle.
     if settings.scheduler is None and (len(jobs) == 1 or callable(settings.labels)):
         yield from (_run_here(job, progress) for job in jobs)

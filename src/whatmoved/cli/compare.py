@@ -20,7 +20,7 @@ def compare(
     path: Annotated[
         Path, typer.Argument(metavar="INPUT", help="A video, a folder of images or a sequence.")
     ],
-    settings: "Settings",
+    settings: Settings,
     method: Methods = None,
     frames: Annotated[
         list[str] | None,

@@ -61,7 +61,7 @@ def evaluate(
     path: Annotated[
         Path, typer.Argument(metavar="PATH", help="A sequence, a tree of them, or an input.")
     ],
-    settings: "Settings",
+    settings: Settings,
     method: Methods = None,
     truth: Truth = None,
     masks: Masks = None,
@@ -105,7 +105,7 @@ def evaluate(
         check_apart(output, path, truth, masks)
     failures: list[InputError] = []
 
-    def note(error: "InputError") -> None:
+    def note(error: InputError) -> None:
         failures.append(error)
         complain(str(error))
 
@@ -137,7 +137,7 @@ def evaluate(
         raise typer.Exit(1)
 
 
-def _print_event_score(score: "EventScore", *, as_json: bool) -> None:
+def _print_event_score(score: EventScore, *, as_json: bool) -> None:
     from whatmoved.settings.times import timecode
 
     if as_json:
@@ -158,7 +158,7 @@ def _print_event_score(score: "EventScore", *, as_json: bool) -> None:
             show(f"{name}: {timecode(start)} to {timecode(end)}")
 
 
-def _print_scores(scores: "Sequence[Score]") -> None:
+def _print_scores(scores: Sequence[Score]) -> None:
     _print_columns([score for score in scores if score.pwc is not None], _PIXELS | _LIKENESS)
     _print_columns([score for score in scores if score.box_f1 is not None], _BOXES)
     _print_columns(scores, _OBJECTS)
@@ -168,7 +168,7 @@ def _print_scores(scores: "Sequence[Score]") -> None:
     show("and an error otherwise. A reported object is false if it touches no target.")
 
 
-def _print_columns(scores: "Sequence[Score]", columns: Mapping[str, str]) -> None:
+def _print_columns(scores: Sequence[Score], columns: Mapping[str, str]) -> None:
     if scores:
         rows = [
             (score.sequence, score.method, *(_cell(score, name) for name in columns.values()))
@@ -178,7 +178,7 @@ def _print_columns(scores: "Sequence[Score]", columns: Mapping[str, str]) -> Non
         show()
 
 
-def _cell(score: "Score", name: str) -> str:
+def _cell(score: Score, name: str) -> str:
     value = getattr(score, name)
     if value is None or isinstance(value, int):
         return "-" if value is None else str(value)

@@ -20,7 +20,7 @@ def label(
     results: Annotated[
         list[str], typer.Argument(metavar="RESULTS...", help="Folders that scan wrote.")
     ],
-    settings: "Settings",
+    settings: Settings,
 ) -> None:
     """Name the tracks of stored results from their crops, without the videos.
 

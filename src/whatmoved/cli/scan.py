@@ -32,7 +32,7 @@ def scan(
         list[str],
         typer.Argument(metavar="INPUT...", help="Videos, folders of videos or folders of images."),
     ],
-    settings: "Settings",
+    settings: Settings,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print one line of JSON for each input.")
     ] = False,
@@ -69,7 +69,7 @@ def scan(
 
 
 def _say_where(
-    results: "Sequence[ScanResult]", failures: "Sequence[Failure]", settings: "Settings"
+    results: Sequence[ScanResult], failures: Sequence[Failure], settings: Settings
 ) -> None:
     from whatmoved.results.batch import overview_paths
     from whatmoved.results.layout import REPORT
@@ -89,7 +89,7 @@ def _say_where(
         say(f"Report: {report}")
 
 
-def _print_tables(results: "Sequence[ScanResult]", failures: "Sequence[Failure]") -> None:
+def _print_tables(results: Sequence[ScanResult], failures: Sequence[Failure]) -> None:
     from whatmoved.cli.results import print_batch, print_result
 
     if len(results) + len(failures) == 1:

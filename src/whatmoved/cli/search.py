@@ -99,7 +99,7 @@ def search(
         raise typer.Exit(1)
 
 
-def _print_matches(found: "Matches", count: int) -> None:
+def _print_matches(found: Matches, count: int) -> None:
     from whatmoved.cli.results import counted, print_totals
     from whatmoved.results.wording import describe
     from whatmoved.searching.listing import MAX_PRINTED

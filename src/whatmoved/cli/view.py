@@ -33,7 +33,7 @@ def view(
         list[str],
         typer.Argument(metavar="INPUT...", help="Videos, folders, results, or one live stream."),
     ],
-    settings: "Settings",
+    settings: Settings,
     config: Path | None,
     options: Collection[str],
     keep: Annotated[

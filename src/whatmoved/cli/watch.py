@@ -53,7 +53,7 @@ _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
     LIVE,
 )
 def watch(
-    settings: "Settings",
+    settings: Settings,
     options: Collection[str],
     streams: Annotated[
         list[str] | None,

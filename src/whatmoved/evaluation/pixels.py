@@ -40,7 +40,7 @@ class PixelTruth:
         self._outline: Any = cv2.subtract(_outline(self.moving), beside_outside)
         self._near_outline: Any = cv2.dilate(self._outline, self._reach)
         self._inside = np.flatnonzero(self.moving > 0)
-        self._targets = cv2.connectedComponents(self.moving)[1].take(self._inside)
+        self._targets: Any = cv2.connectedComponents(self.moving)[1].take(self._inside)
 
     def tally(self, mask: Image) -> Tally:
         """Count everything that the measures need, for a mask of 0 and 255."""
@@ -82,7 +82,8 @@ class PixelTruth:
     def _objects(self, mask: Image) -> dict[str, int]:
         areas = np.bincount(self._targets)[1:]
         covered = np.bincount(self._targets, mask.take(self._inside) > 0)[1:]
-        count, shapes = cv2.connectedComponents(mask)
+        count, numbered = cv2.connectedComponents(mask)
+        shapes = np.asarray(numbered, np.int32)
         touching = np.bincount(shapes.take(self._inside), minlength=count)[1:] > 0
         # A shape that lies wholly in unscored pixels is neither right nor wrong.
         judged = np.bincount(shapes[(mask & self.scored) > 0], minlength=count)[1:] > 0

@@ -55,7 +55,7 @@ def _checked(answer: Any) -> list[tuple[Any, Any, float]]:
                 raise ValueError
             if np.isfinite(box).all():
                 rows.append((box, label_of(name), score))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise SettingsError(
             "labels: the function must return ((x1, y1, x2, y2), class name, score from 0 to 1)"
             f" for each object, not {quoted(item)}"

@@ -63,7 +63,7 @@ class Subject:
     shown_at: float = -math.inf
 
     @classmethod
-    def at(cls, box: Corners, time: float) -> "Subject":
+    def at(cls, box: Corners, time: float) -> Subject:
         return cls(box, box, time, time)
 
     def owns_blob(self, time: float) -> bool:

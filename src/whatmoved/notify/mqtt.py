@@ -51,7 +51,7 @@ class MqttPublisher:
         self._wills = Wills(self._client_with_will, lambda: self._trouble is None)
         client.loop_start()
 
-    def _client_with_will(self, status: str) -> "Client":
+    def _client_with_will(self, status: str) -> Client:
         try:
             from paho.mqtt.client import Client
             from paho.mqtt.enums import CallbackAPIVersion
@@ -114,7 +114,7 @@ class MqttPublisher:
             self._trouble = f"refused: {str(reason).lower()}" if reason.is_failure else None
             self._changed.notify_all()
 
-    def _on_status(self, client: Any, data: Any, message: "MQTTMessage") -> None:
+    def _on_status(self, client: Any, data: Any, message: MQTTMessage) -> None:
         with self._setting:
             if message.payload == b"offline" and self._states.get(message.topic) == "online":
                 client.publish(message.topic, "online", AT_LEAST_ONCE, retain=True)

@@ -52,7 +52,7 @@ class Webhook:
             raise DeliveryError(f"status {error.code}", tries=tries, retry_after=pause) from None
         except URLError as error:
             raise DeliveryError(explain(error.reason)) from None
-        except (OSError, HTTPException, ValueError):
+        except OSError, HTTPException, ValueError:
             raise DeliveryError("no answer", tries=TRIES) from None
 
     def close(self) -> None:
@@ -68,7 +68,7 @@ def _retry_after(headers: Message) -> float:
         else:
             now = _http_date(headers["Date"]) if "Date" in headers else datetime.now(UTC)
             seconds = (_http_date(text) - now).total_seconds()
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return 0.0
     return min(max(seconds, 0.0), LONGEST_RETRY_AFTER)
 

@@ -18,7 +18,7 @@ class Wills:
     """
 
     def __init__(
-        self, client_with_will: Callable[[str], "Client"], can_connect: Callable[[], bool]
+        self, client_with_will: Callable[[str], Client], can_connect: Callable[[], bool]
     ) -> None:
         self._client_with_will, self._can_connect = client_with_will, can_connect
         self._clients: dict[str, Client] = {}

@@ -78,7 +78,7 @@ class Analysis:
         paced = paced and settings.method == "auto" and not settings.masks and model is None
         self._pacer = Pacer(self.detector, p.steady_seconds * paced)
 
-    def __iter__(self) -> Generator[Step, None, None]:
+    def __iter__(self) -> Generator[Step]:
         start, end = self.settings.span
         if hasattr(self.source, "on_lost"):
             self.source.on_lost = self._finish_early

@@ -31,7 +31,7 @@ def watch(
     *,
     on_happening: Listener | None = None,
     **options: Unpack[WatchKeywords],
-) -> Generator[Moment, None, None]:
+) -> Generator[Moment]:
     """Yield each frame of a file, an image folder, a stream or a webcam, with what moved in it.
 
     The source is opened at the first step, and closed when the loop is left. Nothing is written.
@@ -63,7 +63,7 @@ def _moments(
     settings: Settings,
     listener: Listener | None,
     background: Image | None,
-) -> Generator[Moment, None, None]:
+) -> Generator[Moment]:
     load_model(settings)  # It takes seconds, in which a stream would run ahead.
     with opener() as source:
         if isinstance(source, Recording):

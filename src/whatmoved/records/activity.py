@@ -219,8 +219,8 @@ class ZoneTotals:
     exits: int = 0
     dwell: float = 0.0
 
-    def __add__(self, other: "ZoneTotals") -> "ZoneTotals":
-        return ZoneTotals(*map(operator.add, astuple(self), astuple(other)))
+    def __add__(self, other: ZoneTotals) -> ZoneTotals:
+        return ZoneTotals(*map(operator.add, astuple(self), astuple(other), strict=True))
 
     def add(self, visit: ZoneVisit) -> None:
         self.visits += 1

@@ -66,7 +66,7 @@ class _Totals:
     def _joined(self, name: str) -> list[Any]:
         return list(chain.from_iterable(getattr(result, name) for result in self.results))
 
-    def _table(self, name: TableName) -> "DataFrame":
+    def _table(self, name: TableName) -> DataFrame:
         from whatmoved.results.dataframes import joined_dataframe
 
         return joined_dataframe(self.results, name)
@@ -86,7 +86,7 @@ class Results(_Totals, list[ScanResult]):
     def results(self) -> list[ScanResult]:
         return list(self)
 
-    def to_pandas(self, table: TableName = "summary") -> "DataFrame":
+    def to_pandas(self, table: TableName = "summary") -> DataFrame:
         """One table over all inputs, with a column `source`. The summary has one row an input."""
         return self._table(table)
 
@@ -119,7 +119,7 @@ class Matches(_Totals, list[Match]):
         """For each input, what a scan with these lines and zones gives of these objects."""
         return self._results
 
-    def to_pandas(self, table: TableName = "matches") -> "DataFrame":
+    def to_pandas(self, table: TableName = "matches") -> DataFrame:
         """One table over all inputs, with a column `source`."""
         if table != "matches":
             return self._table(table)

@@ -95,7 +95,7 @@ class Moment:
         facts = f"confirmed={confirmed}, candidates={len(self.objects) - confirmed}"
         return f"<Moment {self.index} at {self.time:.2f} s: {facts}>"
 
-    def to_supervision(self, *, candidates: bool = False, masks: bool = False) -> "Detections":
+    def to_supervision(self, *, candidates: bool = False, masks: bool = False) -> Detections:
         """The confirmed objects as supervision's `Detections`, with their ids as `tracker_id`.
 
         Args:

@@ -100,7 +100,7 @@ class ScanResult:
     source: str
     size: Size
     fps: float
-    settings: "Settings"
+    settings: Settings
     frames: int = 0
     start: float = 0.0
     end: float = 0.0
@@ -146,7 +146,7 @@ class ScanResult:
 
         return result_html(self)
 
-    def to_pandas(self, table: TableName = "events") -> "DataFrame":
+    def to_pandas(self, table: TableName = "events") -> DataFrame:
         """One of the tables, with the columns of its CSV file."""
         from whatmoved.results.dataframes import dataframe
 

@@ -25,12 +25,12 @@ _TYPES = dict.fromkeys(_WHOLE.split(), "int64") | dict.fromkeys(FRACTIONAL, "flo
 _TYPES |= {"entered": "bool", "exited": "bool"}
 
 
-def dataframe(result: ScanResult, table: TableName) -> "DataFrame":
+def dataframe(result: ScanResult, table: TableName) -> DataFrame:
     frame = joined_dataframe([result], table)
     return frame if table == "summary" else frame.drop(columns="source")
 
 
-def joined_dataframe(results: Sequence[ScanResult], table: TableName) -> "DataFrame":
+def joined_dataframe(results: Sequence[ScanResult], table: TableName) -> DataFrame:
     if table not in get_args(TableName):
         raise SettingsError(f"there is no table {table!r}: use {', '.join(get_args(TableName))}")
     if table == "summary":
@@ -45,7 +45,7 @@ def joined_dataframe(results: Sequence[ScanResult], table: TableName) -> "DataFr
     )
 
 
-def matches_dataframe(found: Matches) -> "DataFrame":
+def matches_dataframe(found: Matches) -> DataFrame:
     rows = [{"source": each.source} | to_row(each, each.clock) for each in found]
     return _typed(rows, columns(Match, clocks=any(result.clock for result in found.results)))
 
@@ -59,7 +59,7 @@ def _rows(result: ScanResult, table: TableName) -> Iterable[Row]:
     return to_rows(records, result.clock)
 
 
-def _typed(rows: list[Row], header: Sequence[str]) -> "DataFrame":
+def _typed(rows: list[Row], header: Sequence[str]) -> DataFrame:
     pandas = optional_module("pandas")
     frame: DataFrame = pandas.DataFrame(rows, columns=["source", *header])
     for name in header:

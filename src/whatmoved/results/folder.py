@@ -107,7 +107,7 @@ def _orphans(output: Path, names: set[str]) -> dict[str, dict[str, list[str]]]:
 def _origin(folder: Path) -> Origin | None:
     try:
         return stored_origin(peek_summary(folder))
-    except (LookupError, TypeError):
+    except LookupError, TypeError:
         return None
 
 

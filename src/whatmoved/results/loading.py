@@ -30,7 +30,7 @@ from whatmoved.results.layout import (
 )
 from whatmoved.results.manifest import find_damage, is_table
 from whatmoved.results.publishing import settle
-from whatmoved.results.rows import Row, Stored, from_row
+from whatmoved.results.rows import Record, Row, from_row
 from whatmoved.results.summary import FORMAT, from_stored
 
 
@@ -157,7 +157,7 @@ def has_results(folder: Path) -> bool:
     return (folder / SUMMARY).is_file()
 
 
-def read_table(folder: Path, kind: type[Stored]) -> Iterator[Stored]:
+def read_table[Stored: Record](folder: Path, kind: type[Stored]) -> Iterator[Stored]:
     """One table's records, read as they are asked for."""
     with reading(table_path(folder, kind)) as path:
         if TABLES[kind] in ORIGINAL_TABLES or path.exists():
@@ -167,7 +167,7 @@ def read_table(folder: Path, kind: type[Stored]) -> Iterator[Stored]:
 
 def read_rows(
     path: Path, offset: int = 0, parse: Callable[[bytes], Row] = json.loads
-) -> Generator[tuple[int, Row], None, None]:
+) -> Generator[tuple[int, Row]]:
     """The rows of a JSON Lines table from a byte offset, each with its own offset."""
     with reading(path), path.open("rb") as lines:
         lines.seek(offset)

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
 from whatmoved.activity.sightings import Rows
 from whatmoved.errors import InputError
@@ -15,8 +14,6 @@ from whatmoved.results.catalogue import catalogue_of, whole_track
 from whatmoved.results.importing import store_of
 from whatmoved.results.layout import STORE
 from whatmoved.results.store import open_store
-
-Item = TypeVar("Item")
 
 
 def read_crop(folder: Path, track: int) -> bytes | None:
@@ -70,10 +67,10 @@ class Lookup:
             raise InputError(f"the results in {self._folder} have changed: search them again")
 
 
-class Later(UserList[Item]):
+class Later[Item](UserList[Item]):
     """A list that is made when it is first used."""
 
-    def __init__(self, items: Callable[[], list[Item]] | Iterable[Item] = ()) -> None:
+    def __init__[Item](self, items: Callable[[], list[Item]] | Iterable[Item] = ()) -> None:
         self._items = items
 
     @cached_property

@@ -44,7 +44,7 @@ def peek_summary(folder: Path) -> Row:
     """The stored summary unchecked, or nothing if it is missing or no JSON object."""
     try:
         return dict(json.loads((folder / SUMMARY).read_bytes()))
-    except (OSError, ValueError, TypeError):
+    except OSError, ValueError, TypeError:
         return {}
 
 

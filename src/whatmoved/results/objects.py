@@ -13,7 +13,7 @@ COLUMNS = ("frame", "time", "id", "x1", "y1", "x2", "y2", "area", "x", "y")
 # Objects outnumber all else and hold only numbers, so their lines are plain format strings.
 _FIELDS = ("%d", "%.3f", *["%d"] * 6, "%.1f", "%.1f")
 _CSV = ",".join(_FIELDS) + "\r\n"
-_JSON = "{" + ", ".join(map('"{}": {}'.format, COLUMNS, _FIELDS)) + "}\n"
+_JSON = "{" + ", ".join(map('"{}": {}'.format, COLUMNS, _FIELDS, strict=True)) + "}\n"
 
 
 class ObjectTables:

@@ -20,13 +20,13 @@ def real_path(path: Path) -> Path:
     return Path(os.path.realpath(path))  # Unlike `resolve`, it does not raise on a loop of links.
 
 
-def files_of(source: "Recording") -> list[Path]:
+def files_of(source: Recording) -> list[Path]:
     from whatmoved.video.read.images import ImageFolder
 
     return list(source.files if isinstance(source, ImageFolder) else source.paths)
 
 
-def origin_of(source: "Recording") -> Origin:
+def origin_of(source: Recording) -> Origin:
     files = files_of(source)
     parts = () if set(files) == set(_files(source.path)) else files
     base = _base(source.path)

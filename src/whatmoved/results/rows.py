@@ -5,7 +5,7 @@ from dataclasses import asdict, fields
 from functools import cache
 from itertools import repeat
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -28,7 +28,6 @@ from whatmoved.records.matches import Gap, Match
 
 Row = dict[str, Any]
 Record = Happening | IntervalCount | SetAside | Turn | Animal | Bout | Measure | Match
-Stored = TypeVar("Stored", bound=Record)
 
 _SIDES = ("x1", "y1", "x2", "y2")
 
@@ -165,7 +164,7 @@ def clock_rows(clock: WallClock | None) -> list[Row]:
     return [{"time": round(time, 3), "clock": clock.iso(time)} for time in times]
 
 
-def from_row(kind: type[Stored], row: Row) -> Stored:
+def from_row[Stored: Record](kind: type[Stored], row: Row) -> Stored:
     """The record that `to_row` was given, with times to the millisecond."""
     if kind is Event:
         boxes = tuple(map(tuple, row["best_boxes"]))

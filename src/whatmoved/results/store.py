@@ -133,7 +133,7 @@ class Store:
         query = "SELECT sightings FROM pieces WHERE track = ? ORDER BY id"
         return (np.frombuffer(blob, SIGHTING) for (blob,) in self._db.execute(query, (track,)))
 
-    def select(self, tracks: Iterable[int]) -> "Selection":
+    def select(self, tracks: Iterable[int]) -> Selection:
         return Selection(self._db, sorted(tracks))
 
     def crops(self, track: int) -> list[Crop]:

@@ -2,14 +2,12 @@
 
 from collections.abc import Collection, Mapping
 from difflib import get_close_matches
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from whatmoved.address import hide_passwords
 from whatmoved.errors import SettingsError
-
-Part = TypeVar("Part", bound="Section")
 
 
 class Section(BaseModel):
@@ -36,7 +34,7 @@ class Section(BaseModel):
         kept = {name: getattr(self, name) for name in self.model_fields_set}
         return self.checked(**kept | values)
 
-    def part(self, section: type[Part]) -> Part:
+    def part[Part: Section](self, section: type[Part]) -> Part:
         """The settings of one group alone."""
         return section.checked(**{name: getattr(self, name) for name in section.model_fields})
 

@@ -68,7 +68,7 @@ class OutputKeywords(TypedDict, total=False):
 class _ReadingKeywords(DetectionKeywords, ActivityKeywords, TimeKeywords, total=False):
     fps: float | None
     look_ahead: bool
-    background: "File | NDArray[Any] | None"
+    background: File | NDArray[Any] | None
     fast: bool
     labels: bool | File | Model
     only: str | Iterable[str]

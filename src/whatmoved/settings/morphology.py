@@ -74,7 +74,7 @@ def step_texts(steps: Any) -> tuple[str, ...]:
     """Checked steps as text, from `"open:3,close:7"` or a list of texts and (name, element)."""
     try:
         texts = [_as_text(step) for step in ([steps] if isinstance(steps, str) else steps)]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise SettingsError(
             "a step is a text such as 'open:3', or a name and a 2-D array of 0 and 1"
         ) from None

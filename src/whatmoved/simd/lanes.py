@@ -6,7 +6,7 @@ which take `& | ~`. `memory` moves lanes to and from arrays.
 
 from collections.abc import Callable
 from functools import reduce
-from typing import Any, TypeAlias
+from typing import Any
 
 from llvmlite import ir
 from numba import types
@@ -26,8 +26,8 @@ from whatmoved.simd.vectors import (
     widest,
 )
 
-Lanes: TypeAlias = Any
-Flags: TypeAlias = Any
+type Lanes = Any
+type Flags = Any
 
 primitive: Callable[[Callable[..., Any]], Callable[..., Any]] = intrinsic
 """Declares an operation by its types and its LLVM code. Callers leave out the first argument."""

@@ -25,11 +25,11 @@ class Audio(NamedTuple):
     time: float
     samples: NDArray[np.float32]
 
-    def between(self, start: float, end: float) -> "Audio":
+    def between(self, start: float, end: float) -> Audio:
         first, last = (max(round((each - self.time) * RATE), 0) for each in (start, end))
         return Audio(self.time + first / RATE, self.samples[:, first:last])
 
-    def later(self, seconds: float) -> "Audio":
+    def later(self, seconds: float) -> Audio:
         return Audio(self.time + seconds, self.samples)
 
 
@@ -47,7 +47,7 @@ class AudioDecoder:
         self._tick = float(stream.time_base)
         self._resampler = av.AudioResampler("fltp", "stereo", RATE)
 
-    def decode(self, packet: "av.Packet[AudioStream]") -> Iterator[Audio]:
+    def decode(self, packet: av.Packet[AudioStream]) -> Iterator[Audio]:
         if packet.pts is None:
             return
         time = packet.pts * self._tick

@@ -177,7 +177,7 @@ def _working_format(frame: VideoFrame) -> str:
 
 
 def _view(plane: VideoPlane) -> Image:
-    rows = np.frombuffer(plane, np.uint8, plane.height * plane.line_size)  # type: ignore[call-overload]
+    rows = np.frombuffer(plane, np.uint8, plane.height * plane.line_size)
     view: Image = rows.reshape(plane.height, plane.line_size)[:, : plane.width]
     view.flags.writeable = False  # Later frames are predicted from this memory.
     return view

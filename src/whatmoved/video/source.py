@@ -83,17 +83,17 @@ class Recording(ABC):
         self.warnings: list[str] = []
         self.clock_changes: list[ClockChange] = []
         self.left_out: dict[Path, str] = {}  # Joined files that cannot be read, and why.
-        self._readers: WeakSet[Generator[Frame, None, None]] = WeakSet()
+        self._readers: WeakSet[Generator[Frame]] = WeakSet()
 
     @abstractmethod
-    def decode(self, start: float = 0.0, end: float | None = None) -> Generator[Frame, None, None]:
+    def decode(self, start: float = 0.0, end: float | None = None) -> Generator[Frame]:
         """What `frames` yields, decoded on the caller's thread."""
 
     @abstractmethod
     def sample(self, count: int, start: float = 0.0, end: float | None = None) -> list[Picture]:
         """See `Source.sample`."""
 
-    def audio(self, start: float, end: float) -> Generator[Audio, None, None]:
+    def audio(self, start: float, end: float) -> Generator[Audio]:
         """The audio of a span, and perhaps a little around it."""
         yield from ()
 
@@ -107,15 +107,15 @@ class Recording(ABC):
         """The true length in seconds and in frames, where a header may only guess."""
         return self.duration or 0.0, self.frame_count or 0
 
-    def locate(self, start: float, end: float) -> tuple["Recording | None", float]:
+    def locate(self, start: float, end: float) -> tuple[Recording | None, float]:
         """The one file that holds a whole span, if any, and the time at which that file starts."""
         return self, 0.0
 
-    def frames(self, start: float = 0.0, end: float | None = None) -> Generator[Frame, None, None]:
+    def frames(self, start: float = 0.0, end: float | None = None) -> Generator[Frame]:
         """See `Source.frames`."""
         return self.in_background(self.decode(start, end))
 
-    def in_background(self, frames: Generator[Frame, None, None]) -> Generator[Frame, None, None]:
+    def in_background(self, frames: Generator[Frame]) -> Generator[Frame]:
         """Run `frames` on a thread that ends when this recording is closed."""
         reader = read_ahead(frames, depth=queue_depth(self.size))
         self._readers.add(reader)

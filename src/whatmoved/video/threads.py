@@ -4,11 +4,8 @@ from collections.abc import Generator
 from contextlib import closing
 from queue import SimpleQueue
 from threading import Event, Thread
-from typing import TypeVar
 
 from whatmoved.records.picture import Size
-
-Item = TypeVar("Item")
 
 QUEUED_PIXELS = 16_000_000
 
@@ -18,7 +15,7 @@ def queue_depth(size: Size) -> int:
     return max(2, min(16, QUEUED_PIXELS // (size[0] * size[1])))
 
 
-def read_ahead(items: Generator[Item, None, None], *, depth: int) -> Generator[Item, None, None]:
+def read_ahead[Item](items: Generator[Item], *, depth: int) -> Generator[Item]:
     """Yield `items`, made on another thread at most `depth` ahead. Its errors are raised here."""
     ready: SimpleQueue[tuple[Item] | BaseException | None] = SimpleQueue()
     room: SimpleQueue[None] = SimpleQueue()  # Tokens: several times cheaper than a bounded Queue.

@@ -104,7 +104,7 @@ async def _body(request: Request) -> dict[str, Any]:
             raise SettingsError("a request may hold 1 MiB at most")
     try:
         return dict(json.loads(content or b"{}"))
-    except (ValueError, TypeError, RecursionError):
+    except ValueError, TypeError, RecursionError:
         raise SettingsError("the request is not a JSON object") from None
 
 
@@ -118,7 +118,7 @@ def _respond(answer: Any) -> Response:
     return Response(json.dumps(answer, separators=(",", ":")), media_type="application/json")
 
 
-async def _lines(records: Generator[Any, None, None]) -> AsyncIterator[str]:
+async def _lines(records: Generator[Any]) -> AsyncIterator[str]:
     with closing(records):
         try:
             while record := await run_in_threadpool(next, records, None):

@@ -39,7 +39,7 @@ class Call:
     def number(self, name: str, default: float = 0.0) -> float:
         try:
             value = float(self.values.get(name, default))
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             value = math.nan
         if not abs(value) <= 1e9:
             raise SettingsError(f"{name} must be a number")
@@ -88,7 +88,7 @@ def picture(call: Call) -> bytes:
     return jpeg(call.entry.source.frame_at(max(call.number("time"), 0)).picture, FRAME_WIDTH)
 
 
-def stretch(call: Call) -> Generator[Json, None, None]:
+def stretch(call: Call) -> Generator[Json]:
     settings = call.workspace.settings.for_input(call.entry.input.path)
     return tuning.analyse(
         call.entry.source, settings, call.number("start"), call.number("length", 4)

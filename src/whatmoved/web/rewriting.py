@@ -24,12 +24,12 @@ class Version(NamedTuple):
         values = settings_values(self.settings)
         return {name: value for name, value in values.items() if name not in SETTINGS}
 
-    def differences(self, other: "Version") -> list[str]:
+    def differences(self, other: Version) -> list[str]:
         """The names of the `values` that differ."""
         ours, theirs = self.values, other.values
         return [name for name in ours | theirs if ours.get(name) != theirs.get(name)]
 
-    def equals(self, other: "Version") -> bool:
+    def equals(self, other: Version) -> bool:
         return not self.differences(other) and _drawn(self.shapes) == _drawn(other.shapes)
 
 

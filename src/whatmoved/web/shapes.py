@@ -77,7 +77,7 @@ def from_page(rows: Any) -> list[Shape]:
         if not all(isinstance(text, str) for text in texts):
             raise TypeError
         shapes = [shape._replace(points=_checked_points(shape)) for shape in shapes]
-    except (TypeError, KeyError):
+    except TypeError, KeyError:
         raise SettingsError("a shape needs an id, a kind, a name and points") from None
     for text in texts:
         if re.search("[\0\ud800-\udfff]", text):

@@ -20,9 +20,7 @@ PUBLISHED_WARM_UP = 4.0
 """The published methods cannot look ahead, and learn the whole background in this time."""
 
 
-def analyse(
-    source: Recording, settings: Settings, start: float, length: float
-) -> Generator[Json, None, None]:
+def analyse(source: Recording, settings: Settings, start: float, length: float) -> Generator[Json]:
     """Previews of a stretch. Every frame is analysed, as in a scan, and some are shown."""
     first = max(start - (WARM_UP if settings.method == "auto" else PUBLISHED_WARM_UP), 0)
     # The end stays open: looking ahead within a few seconds would learn slow objects as background.

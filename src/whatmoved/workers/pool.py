@@ -12,7 +12,6 @@ import subprocess
 import sys
 from contextlib import suppress
 from threading import Lock
-from typing import TypeVar
 
 import cv2
 
@@ -21,7 +20,6 @@ from whatmoved.workers.task import Report, Task
 
 logger = logging.getLogger("whatmoved")
 
-Answer = TypeVar("Answer")
 
 MEMORY_A_JOB = 1 << 30
 MOST_MODELS = 4
@@ -52,7 +50,9 @@ class Workers:
         self._lock = Lock()
         self._closed = False
 
-    def run(self, task: Task[Answer], threads: int, progress: Report | None = None) -> Answer:
+    def run[Answer](
+        self, task: Task[Answer], threads: int, progress: Report | None = None
+    ) -> Answer:
         with self._lock:
             if self._closed:
                 return task.failure("stopped")
@@ -62,7 +62,7 @@ class Workers:
             process = self._idle.pop() if self._idle else self._all[-1]
         try:
             answer = _converse(process, task, threads, progress)
-        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+        except EOFError, OSError, ValueError, pickle.UnpicklingError:
             _hang_up(process)
             process.communicate()
             return task.failure(_cause_of_death(process.returncode))
@@ -82,7 +82,7 @@ class Workers:
             process.communicate()
 
 
-def _start() -> "subprocess.Popen[bytes]":
+def _start() -> subprocess.Popen[bytes]:
     search_path = os.pathsep.join(os.path.abspath(entry) for entry in sys.path)  # noqa: PTH100
     return subprocess.Popen(
         [sys.executable, "-P", "-m", "whatmoved.workers.process"],
@@ -93,8 +93,8 @@ def _start() -> "subprocess.Popen[bytes]":
     )
 
 
-def _converse(
-    process: "subprocess.Popen[bytes]",
+def _converse[Answer](
+    process: subprocess.Popen[bytes],
     task: Task[Answer],
     threads: int,
     progress: Report | None,
@@ -113,7 +113,7 @@ def _converse(
     return answer
 
 
-def _hang_up(process: "subprocess.Popen[bytes]") -> None:
+def _hang_up(process: subprocess.Popen[bytes]) -> None:
     requests, process.stdin = process.stdin, None
     if requests is not None:
         with suppress(OSError):

@@ -133,7 +133,7 @@ def test_threads_do_not_change_the_result(kind):
             results.append(run(kind(), video))
     finally:
         cv2.setNumThreads(threads)
-    assert all(map(np.array_equal, *results))
+    assert all(map(np.array_equal, *results, strict=True))
 
 
 @pytest.mark.parametrize("kind", MODELS)

@@ -45,7 +45,7 @@ def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
                 file.seek(0)
                 by_index = {**OPTIONS, "fflags": "+sortdts"}
                 container = av.open(file, "r", options=by_index, buffer_size=BUFFER)
-        except (av.FFmpegError, OSError, ValueError):
+        except av.FFmpegError, OSError, ValueError:
             raise InputError(f"{path}: {_why_unreadable(path)}") from None
         with container:
             yield container, main_stream(container, path)

@@ -158,7 +158,7 @@ class VideoFile(Recording):
         context = reader.stream.codec_context
         return Decoder(context, in_decode_order=reader.in_decode_order, threads=threads)
 
-    def decode(self, start: float = 0.0, end: float | None = None) -> Generator[Frame, None, None]:
+    def decode(self, start: float = 0.0, end: float | None = None) -> Generator[Frame]:
         with self.reader() as reader:
             time = None
             try:
@@ -228,7 +228,7 @@ class VideoFile(Recording):
             known = reader.skipped
             return seconds, round(seconds * self.fps) if known is None else known + count
 
-    def audio(self, start: float, end: float) -> Generator[Audio, None, None]:
+    def audio(self, start: float, end: float) -> Generator[Audio]:
         if not self.has_audio:
             return
         with self.reader() as reader:

@@ -48,7 +48,7 @@ def read_image(path: Path) -> VideoFrame:
         if codec != "tiff":  # Its decoder would take any unknown tag for damage.
             context.options["err_detect"] = "explode"
         frame = [*context.decode(av.Packet(content)), *context.decode(None)][0]
-    except (av.FFmpegError, IndexError):
+    except av.FFmpegError, IndexError:
         raise InputError(
             f"{path.name} is damaged, of an unusual kind, "
             f"or past the limit of {MAX_PIXELS:,} pixels"

@@ -97,7 +97,7 @@ class JoinedRecording(Recording):
     def follow_clock(self, until: float) -> None:
         deque(self.parts(until, until), maxlen=0)
 
-    def decode(self, start: float = 0.0, end: float | None = None) -> Generator[Frame, None, None]:
+    def decode(self, start: float = 0.0, end: float | None = None) -> Generator[Frame]:
         return self.join(lambda file, first, last: file.decode(first, last), start, end)
 
     def join(
@@ -105,7 +105,7 @@ class JoinedRecording(Recording):
         read: Callable[[Recording, float, float | None], Iterator[Frame]],
         start: float,
         end: float | None,
-    ) -> Generator[Frame, None, None]:
+    ) -> Generator[Frame]:
         """The frames that `read` gives for each file's share of a span, on the common clock."""
         previous = -inf
         for part in self.parts(start, end):
@@ -133,7 +133,7 @@ class JoinedRecording(Recording):
             for picture in part.recording.sample(round(count * (last - first) / total), first, last)
         ][:count]
 
-    def audio(self, start: float, end: float) -> Generator[Audio, None, None]:
+    def audio(self, start: float, end: float) -> Generator[Audio]:
         for part in self.parts(start, end):
             for audio in part.recording.audio(start - part.origin, end - part.origin):
                 yield audio.later(part.origin).between(part.start, part.end)

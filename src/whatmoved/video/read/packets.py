@@ -89,7 +89,7 @@ class PacketReader:
 
     def read(
         self, start: int | None = None, *, audio: AudioStream | None = None
-    ) -> Generator[Packet, None, None]:
+    ) -> Generator[Packet]:
         """Packets from the last keyframe at or before the timestamp `start`, or from the first."""
         self._audio_index = -1 if audio is None else audio.index
         if start is None:

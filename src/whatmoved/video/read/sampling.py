@@ -1,14 +1,11 @@
 """Drawing a few pictures from across a span while decoding as little as will do."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeVar
 
 from av import VideoFrame
 
 from whatmoved.video.read.decoder import Decoder
 from whatmoved.video.read.timestamps import Packet
-
-Item = TypeVar("Item")
 
 ENOUGH_KEYFRAMES = 5
 KEYFRAME_PIXELS = 20_000_000
@@ -23,7 +20,7 @@ SHORT_SPAN = 4.5
 MAX_BYTES = 1 << 26
 
 
-def spread(items: Sequence[Item], count: int) -> list[Item]:
+def spread[Item](items: Sequence[Item], count: int) -> list[Item]:
     """Up to `count` evenly spaced items, the first and the last among them."""
     if len(items) <= count:
         return list(items)

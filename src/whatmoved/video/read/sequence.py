@@ -56,10 +56,10 @@ class ImageSequence(Recording):
         last = len(self.times) if end is None else bisect_left(self.times, end - 1e-7)
         return range(bisect_left(self.times, start - 1e-7), last)
 
-    def decode(self, start: float = 0.0, end: float | None = None) -> Generator[Frame, None, None]:
+    def decode(self, start: float = 0.0, end: float | None = None) -> Generator[Frame]:
         return self.decode_indexes(self._span(start, end))
 
-    def decode_indexes(self, indexes: Iterable[int]) -> Generator[Frame, None, None]:
+    def decode_indexes(self, indexes: Iterable[int]) -> Generator[Frame]:
         """The frames with these indexes, but for damaged ones."""
         size, jumped = self.size, False
         with self._reader() as read:

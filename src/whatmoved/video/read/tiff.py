@@ -71,26 +71,26 @@ class TiffStack(ImageSequence):
                     tiff.seek(self._pages[index])
                     check_size(*tiff.size, self._label(index))
                     return _as_frame(tiff)
-                except (OSError, ValueError, EOFError, SyntaxError, TypeError):
+                except OSError, ValueError, EOFError, SyntaxError, TypeError:
                     raise InputError(f"{self._label(index)} is damaged") from None
 
             yield read
 
 
 @contextmanager
-def _open(path: Path) -> Iterator["TiffImageFile"]:
+def _open(path: Path) -> Iterator[TiffImageFile]:
     from PIL.TiffImagePlugin import TiffImageFile
 
     try:
         with warnings.catch_warnings(action="ignore"):
             tiff = TiffImageFile(path)
-    except (OSError, ValueError, SyntaxError):
+    except OSError, ValueError, SyntaxError:
         raise InputError(f"{path}: damaged, or a TIFF of an unusual kind") from None
     with tiff:
         yield tiff
 
 
-def _pages(tiff: "TiffImageFile", most: int | None = None) -> tuple[list[int], bool]:
+def _pages(tiff: TiffImageFile, most: int | None = None) -> tuple[list[int], bool]:
     """The pages that hold pictures, and whether the list ended without damage."""
     pages: list[int] = []
     with warnings.catch_warnings(record=True, action="always") as flaws:
@@ -101,12 +101,12 @@ def _pages(tiff: "TiffImageFile", most: int | None = None) -> tuple[list[int], b
                 tiff.seek(tiff.tell() + 1)
         except EOFError:
             pass
-        except (OSError, ValueError, SyntaxError, TypeError):
+        except OSError, ValueError, SyntaxError, TypeError:
             return pages, False
     return pages, not any("Corrupt" in str(flaw.message) for flaw in flaws)
 
 
-def _as_frame(tiff: "TiffImageFile") -> VideoFrame:
+def _as_frame(tiff: TiffImageFile) -> VideoFrame:
     if tiff.mode.startswith("I;16"):
         frame = VideoFrame.from_ndarray(np.asarray(tiff).astype(np.uint16), "gray16le")
     elif tiff.mode in ("L", "1"):
@@ -117,7 +117,7 @@ def _as_frame(tiff: "TiffImageFile") -> VideoFrame:
     return frame
 
 
-def _imagej(tiff: "TiffImageFile") -> dict[str, str]:
+def _imagej(tiff: TiffImageFile) -> dict[str, str]:
     text = str(tiff.tag_v2.get(_DESCRIPTION, ""))
     return dict(re.findall(r"(\w+)=(.*)", text)) if text.startswith("ImageJ=") else {}
 

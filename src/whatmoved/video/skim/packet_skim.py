@@ -50,9 +50,7 @@ class Probe(NamedTuple):
     number: int | None = None
 
 
-def skim_packets(
-    file: VideoFile, start: float, end: float, index: int
-) -> Generator[Probe, None, None]:
+def skim_packets(file: VideoFile, start: float, end: float, index: int) -> Generator[Probe]:
     """Probes from the keyframe numbered `index` at `start`. Stop at the first that has changed."""
     with file.reader() as reader:
         # At a lower rate, the frames left might be a second apart.

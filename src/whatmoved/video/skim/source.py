@@ -31,7 +31,7 @@ def skim(
     Times and numbers stay true, and the last frame always comes.
     """
 
-    def read(file: Recording, start: float, end: float | None) -> Generator[Frame, None, None]:
+    def read(file: Recording, start: float, end: float | None) -> Generator[Frame]:
         return _Skimmer(file, ChangeMeter(file.size, settings, recording.size), end).frames(start)
 
     if isinstance(recording, JoinedRecording):
@@ -46,7 +46,7 @@ class _Skimmer:
         self._file, self._meter, self._end = file, meter, end
         self._given = -inf
 
-    def frames(self, start: float) -> Generator[Frame, None, None]:
+    def frames(self, start: float) -> Generator[Frame]:
         changed_at = start
         while (keyframe := (yield from self._decode_fully(start, changed_at))) is not None:
             still_at, changed_at = yield from self._skim(keyframe)
@@ -106,7 +106,7 @@ class _Skimmer:
                     held = Frame(picture, time, index)
         return still_at, inf
 
-    def _probes(self, first: Frame) -> Generator[Probe, None, None]:
+    def _probes(self, first: Frame) -> Generator[Probe]:
         file, end = self._file, inf if self._end is None else self._end
         if isinstance(file, VideoFile):
             yield from skim_packets(file, first.time, end, first.index)

@@ -103,7 +103,7 @@ class LiveClip:
         self._on_done(WrittenClip(output.path, first.time, end))
         return entry
 
-    def _open(self, path: Path) -> "Remuxer | _Recoder":
+    def _open(self, path: Path) -> Remuxer | _Recoder:
         if codec_of(self._buffer.video) in MP4_VIDEO | MKV_VIDEO:
             return Remuxer(path, *detached_copies(self._buffer.video, self._buffer.audio))
         return _Recoder(path, self._buffer)
@@ -128,7 +128,7 @@ class _Recoder:
                 time = (frame.pts or 0) * float(packet.time_base)
                 self._writer.write(image.to_ndarray(), time)
 
-    def __enter__(self) -> "_Recoder":
+    def __enter__(self) -> _Recoder:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *rest: object) -> None:

@@ -99,7 +99,7 @@ class LiveStream:
         self._frames = chain([first], frames)
         return self
 
-    def frames(self, start: float = 0.0, end: float | None = None) -> Generator[Frame, None, None]:
+    def frames(self, start: float = 0.0, end: float | None = None) -> Generator[Frame]:
         """The frames from now on, until `end` seconds after the first, or `close`."""
         for frame in self._frames:
             if end is not None and frame.time >= end:
