@@ -70,7 +70,7 @@ class Lookup:
 class Later[Item](UserList[Item]):
     """A list that is made when it is first used."""
 
-    def __init__[Item](self, items: Callable[[], list[Item]] | Iterable[Item] = ()) -> None:
+    def __init__(self, items: Callable[[], list[Item]] | Iterable[Item] = ()) -> None:
         self._items = items
 
     @cached_property
