@@ -4,6 +4,7 @@ Values pass as text to the settings model, which alone parses and checks them.
 """
 
 import inspect
+from annotationlib import Format
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -130,7 +131,7 @@ def takes_settings(*groups: Options, creates_config: bool = False) -> Callable[[
     declared = {name: option for group in groups for name, option in group.items()}
 
     def decorate(command: Command) -> Command:
-        own = inspect.signature(command).parameters
+        own = inspect.signature(command, annotation_format=Format.FORWARDREF).parameters
 
         def with_settings(**given: Any) -> None:
             from whatmoved.settings.file import gather_settings
