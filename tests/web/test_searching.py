@@ -40,7 +40,7 @@ def test_a_shape_is_put_to_its_camera_and_agrees_with_the_library(archive):
     with serving(archive) as site:
         own, every = search(site), search(site, owner="")
         assert (own["owner"], [row[0] for row in rows(own)]) == ("gate-*.mp4", [0, 0, 1, 1])
-        assert [row[1:3] for row in rows(every)] == [(m.track, round(m.start, 3)) for m in expected]
+        assert [row[1:3] for row in rows(every)] == [(m.track, m.start) for m in expected]
         assert "no recording covers it" in own["gaps"][0]
         nightly = search(site, owner="", filters={"daily": "22:00-06:00"})
         assert [row[:2] for row in rows(nightly)] == [(0, expected[1].track)]

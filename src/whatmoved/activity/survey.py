@@ -31,9 +31,18 @@ class Survey(NamedTuple):
 
 
 def survey(
-    tracks: Tracks, settings: ActivitySettings, size: Size, spans: Sequence[Span] | None = None
+    tracks: Tracks,
+    settings: ActivitySettings,
+    size: Size,
+    spans: Sequence[Span] | None = None,
+    *,
+    whole_picture: bool = True,
 ) -> Survey:
-    """What the tracks did at the lines and in the zones. Movements are kept to `spans`."""
+    """What the tracks did at the lines and in the zones. Movements are kept to `spans`.
+
+    Args:
+        whole_picture: Without zones, find its movements, which only events need.
+    """
     lines = [LineCounter(line, settings.direction_names(line.name)) for line in settings.lines]
     zones = [ZoneWatcher(zone, settings.anchor) for zone in settings.zones]
     ruler, rules = Ruler(settings, size), EventRules(settings)
@@ -64,7 +73,7 @@ def survey(
             visits += _visits(zone, batch, located[0], located[1])
             found = find_movements(batch, moving & located[2], rules, size)
             movements[zone.zone.name].append(found)
-        if not zones:
+        if whole_picture and not zones:
             movements[None].append(find_movements(batch, moving, rules, size))
         *ended, last = dict.fromkeys(under_way + batch.tracks.tolist())
         end(ended)

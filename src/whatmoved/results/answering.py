@@ -42,13 +42,19 @@ class Answer(NamedTuple):
 
 
 def answer(
-    catalogue: Catalogue, result: ScanResult, query: Query | None = None, *, at_shapes: bool = False
+    catalogue: Catalogue,
+    result: ScanResult,
+    query: Query | None = None,
+    *,
+    at_shapes: bool = False,
+    events: bool = True,
 ) -> Answer:
     """Fill in all that the result's settings decide, but for its list of tracks.
 
     Args:
         query: Count only the objects that pass it, in the spans of `result.searched`.
         at_shapes: Those must also have crossed a line or touched a zone.
+        events: False leaves them out, which is quicker.
     """
     settings, spans, query = result.settings, result.searched, query or Query()
     # The summary rounds these.
@@ -60,16 +66,17 @@ def answer(
     areas = [bounds((line.start, line.end)) for line in settings.lines]
     areas += [bounds(zone.points) for zone in settings.zones]
     read = wanted
-    if areas and (settings.zones or (test.is_selective and at_shapes)):
+    if areas and (settings.zones or (test.is_selective and at_shapes) or not events):
         read = wanted & set().union(*map(catalogue.store.tracks_meeting, areas))
     selection = catalogue.store.select(read)
-    found, wanted = test.narrow(survey(selection, settings, result.size, spans), wanted)
+    found = survey(selection, settings, result.size, spans, whole_picture=events)
+    found, wanted = test.narrow(found, wanted)
     if settings.only and not query.label:
         named = zip(catalogue.ids.tolist(), catalogue.labels, strict=True)
         unwanted = [track for track, label in named if not settings.is_wanted(label)]
         for zone, own in found.movements.items():
             found.movements[zone] = own[~np.isin(own["track"], unwanted)]
-    result.events = find_events(found.movements, EventRules(settings), selection)
+    result.events = find_events(found.movements, EventRules(settings), selection) if events else []
     changes = [each for each in changes if test.passes_change(each[1], wanted)]
     result.changes = sorted((change for _, change in changes), key=lambda change: change.time)
     if any(catalogue.labels):

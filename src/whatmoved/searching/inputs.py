@@ -74,7 +74,7 @@ def search_folder(folder: Path, request: Request) -> ScanResult:
     try:
         result.settings.check_within(result.size)
         with store_of(result) as store, catalogue_of(store, result) as catalogue:
-            found = answer(catalogue, result, query, at_shapes=at_shapes)
+            found = answer(catalogue, result, query, at_shapes=at_shapes, events=request.events)
             result.matches = find_matches(catalogue, result, found, query, at_shapes=at_shapes)
     except SettingsError as error:
         raise SettingsError(f"{result.source}: {error}") from None

@@ -32,11 +32,13 @@ class Request:
     Attributes:
         settings: Those that were given are in its `model_fields_set`.
         words: The question as options, for whoever is handed the answer.
+        events: Whether the answer needs them, besides its matches and totals.
     """
 
     settings: Settings
     query: Query
     words: str = ""
+    events: bool = True
 
     @classmethod
     def of(cls, config: Settings | str | PathLike[str] | None = None, **keywords: Any) -> Self:

@@ -11,6 +11,7 @@ from contextlib import AbstractAsyncContextManager, closing, nullcontext
 from pathlib import Path
 from typing import Any
 
+from pydantic_core import PydanticSerializationError, to_json
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
@@ -115,7 +116,14 @@ def _respond(answer: Any) -> Response:
         return StreamingResponse(_lines(answer), media_type="application/jsonl")
     if isinstance(answer, bytes):
         return Response(answer, media_type="image/jpeg")
-    return Response(json.dumps(answer, separators=(",", ":")), media_type="application/json")
+    return Response(_as_json(answer), media_type="application/json")
+
+
+def _as_json(answer: Any) -> bytes | str:
+    try:
+        return to_json(answer)  # Several times quicker on a search's thousands of numbers.
+    except PydanticSerializationError:  # A file's name is not Unicode.
+        return json.dumps(answer)
 
 
 async def _lines(records: Generator[Any]) -> AsyncIterator[str]:

@@ -2,6 +2,8 @@
 
 import shutil
 from collections.abc import Sequence
+from dataclasses import replace
+from operator import attrgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -27,6 +29,7 @@ FILTERS = (
     *("start", "end", "daily", "change"),
 )
 EXPORTS = ("table", "gallery", "clips")
+_ROW = attrgetter("track", "start", "end", "label", "colours", "direction", "change", "speed")
 
 
 class Search:
@@ -71,7 +74,10 @@ class Search:
         """The `url` of a table or a gallery, and the `problems` that left anything out."""
         if kind not in EXPORTS:
             raise SettingsError(f"an export is one of {', '.join(EXPORTS)}")
-        found, path = self._run(), files.new_path(".csv" if kind == "table" else ".zip")
+        found, path = (
+            self._run(events=kind != "table"),
+            files.new_path(".csv" if kind == "table" else ".zip"),
+        )
         with TemporaryDirectory(dir=path.parent) as scratch:
             folder = Path(scratch, "matches")
             if kind == "table":
@@ -86,8 +92,9 @@ class Search:
         url = files.offer(path, download_as=f"matches{path.suffix}")
         return {"url": url, "problems": [failure.message for failure in found.failures]}
 
-    def _run(self) -> Matches:
-        return search_folders(list(self._entries), request=Request.of(**self._keywords))
+    def _run(self, *, events: bool = False) -> Matches:
+        request = replace(Request.of(**self._keywords), events=events)
+        return search_folders(list(self._entries), request=request)
 
     def _entry(self, result: ScanResult) -> Entry:
         assert result.folder is not None
@@ -101,14 +108,8 @@ class Search:
             "input": self._entry(result).number,
             "searched": result.searched,
             "speed_unit": unit if settings.is_calibrated else None,
-            "matches": [
-                (
-                    *(each.track, round(each.start, 3), round(each.end, 3)),
-                    *(each.label, each.colours, each.direction, each.change),
-                    each.speed and round(each.speed * factor, 1),
-                )
-                for each in result.matches
-            ],
+            "speed_factor": factor,
+            "matches": list(map(_ROW, result.matches)),
         }
 
 

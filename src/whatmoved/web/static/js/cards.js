@@ -23,15 +23,15 @@ export class MatchCard {
 
   /** The matches of `[part, answer]` pairs: by the clock, and those without one input by input. */
   static inOrder(found) {
-    const cards = found.flatMap(([part, { matches, speed_unit }]) => {
+    const cards = found.flatMap(([part, { matches, ...units }]) => {
       const zero = part.clock ? wallClock(part.clock, 0).instant : 1e11 + part.shift;
-      return matches.map((row) => new MatchCard(part, row, speed_unit, zero + row[1]));
+      return matches.map((row) => new MatchCard(part, row, units, zero + row[1]));
     });
     return cards.sort((a, b) => a.instant - b.instant);
   }
 
-  constructor(part, [track, start, end, ...facts], unit, instant) {
-    Object.assign(this, { part, input: part.input, track, start, end, facts, unit, instant });
+  constructor(part, [track, start, end, ...facts], units, instant) {
+    Object.assign(this, { part, input: part.input, track, start, end, facts, units, instant });
     this.key = `${part.input}-object-${track}`;
     this.best_time = (start + end) / 2;
   }
@@ -42,7 +42,8 @@ export class MatchCard {
 
   get about() {
     const [label, colours, direction, change, speed] = this.facts;
-    const pace = this.unit && speed != null && `${speed < 10 ? speed : Math.round(speed)} ${this.unit}`;
+    const { speed_unit: unit, speed_factor: factor } = this.units;
+    const pace = unit && speed != null && `${(speed * factor).toFixed(speed * factor < 10)} ${unit}`;
     const looks = [colours.join("/"), label].filter(Boolean).join(" ");
     return [change && `${change} something`, looks, pace, direction, fileOf(this.input)];
   }
