@@ -139,6 +139,14 @@ def test_results_without_their_video_or_with_damage_say_so(clip, tmp_path):
         assert "holds no events.csv" in site.refusal("tables/events", "POST")
 
 
+def test_a_scan_with_only_a_new_line_decodes_nothing(clip, monkeypatch):
+    with serving(clip) as site:
+        site.scan()
+        monkeypatch.setattr("whatmoved.pipeline.job.Analysis", None)
+        state = site.scan(lines=[GATE])
+    assert (state["counts"], state["found"]) == ([["gate", {"forward": 2, "backward": 0}]], 2)
+
+
 def test_output_keeps_results_for_the_next_time(clip):
     with serving(clip, output=Path("kept")) as site:
         site.scan(lines=[GATE])

@@ -54,6 +54,7 @@ def scan_source(
     folder: Path | None = None,
     *,
     sinks: Iterable[Sink] = (),
+    onlookers: Iterable[Sink] = (),
     progress: Progress | None = None,
     cancel: Cancel | None = None,
     keep: bool = True,
@@ -65,6 +66,7 @@ def scan_source(
     Args:
         folder: Where to write the results, as `result_folders` chose it. Those of a cancelled scan
             stay in a folder `unfinished` inside it, and leave earlier results as they were.
+        onlookers: Sinks that are no reason to decode, if the store would do.
         keep: False leaves tracks, crossings and visits out of the result, to hold memory flat.
         fingerprint: Stored with the results, for telling later whether they are current.
         background: A picture of the empty scene.
@@ -75,7 +77,8 @@ def scan_source(
 
     def prepare() -> Analysis:
         collector = Collector(result, keep=False)
-        return Analysis(source, settings, [collector, *sinks], background=background, paced=True)
+        every = [collector, *sinks, *onlookers]
+        return Analysis(source, settings, every, background=background, paced=True)
 
     if folder is None:
         analysis = prepare()

@@ -34,7 +34,11 @@ _NO_EXTRAS = dict.fromkeys(("video", "masks", "clips", "overlay", "digest"), Fal
 
 @dataclass
 class Run:
-    """One press of Scan, and what it has found so far."""
+    """One press of Scan, and what it has found so far.
+
+    Attributes:
+        serial: Rises whenever events that the page may hold no longer stand.
+    """
 
     serial: int
     settings: Settings
@@ -50,6 +54,13 @@ class Run:
     events: list[Json] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     cancelled: Flag = field(default_factory=Flag)
+
+    def list_events(self, entry: Entry, cards: list[Json]) -> None:
+        """Put an input's final events in place of those that were announced on the way."""
+        events = [event for event in self.events if event["input"] != entry.number] + cards
+        only_adds = events[: len(self.events)] == self.events
+        self.events = events
+        self.serial += not only_adds
 
 
 class Scanner:
@@ -150,6 +161,7 @@ def _attempt(run: Run, entry: Entry, job: Job, before: float, share: float) -> l
     except Exception as error:
         entry.findings, entry.failure = earlier, explain(error)
         run.results.pop(entry, None)
+        run.list_events(entry, [])
         run.problems.append(entry.failure)
         return [job.member(entry.failure)]
     run.results[entry], entry.findings = result, Findings(result.folder, result)
@@ -157,8 +169,9 @@ def _attempt(run: Run, entry: Entry, job: Job, before: float, share: float) -> l
     if earlier and not result.complete:
         entry.findings = earlier
         run.problems.append(f"{entry.name}: its earlier, whole results are kept")
-        run.events = [event for event in run.events if event["input"] != entry.number]
         del run.results[entry]
+    events = result.events if entry in run.results else []
+    run.list_events(entry, [card(entry, result, event) for event in events])
     run.finished += 1
     return [job.member()] if result.complete else []
 
@@ -169,16 +182,14 @@ def _scan(run: Run, entry: Entry, job: Job, before: float, share: float) -> Scan
 
     settings = job.settings
     if job.is_finished() or job.publish_draft():
-        result = Findings(job.folder).result
-        run.events += [card(entry, result, event) for event in result.events]
-        return result
+        return Findings(job.folder).result
     with job.input.open(fps=entry.fps) as source:
         so_far = new_result(source, settings)
         return scan_source(
             source,
             settings,
             job.folder,
-            sinks=[Collector(so_far, keep=True), _Reporter(run, entry, so_far)],
+            onlookers=[Collector(so_far, keep=True), _Reporter(run, entry, so_far)],
             progress=progress,
             cancel=run.cancelled.is_set,
             keep=False,

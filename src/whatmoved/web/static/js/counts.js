@@ -42,7 +42,7 @@ function row(kind, name, ...figures) {
     { "data-name": name },
     mark,
     el("span", { class: "name", title: name }, name),
-    ...figures,
+    el("span.figures", {}, figures),
   );
 }
 

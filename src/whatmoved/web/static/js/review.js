@@ -7,6 +7,7 @@ import { eventCard, pictureOf } from "./cards.js";
 import { $, badge, fillMenu, whileBusy } from "./controls.js";
 import { draft } from "./draft.js";
 import { offerEventFilters, passesEventFilters } from "./eventfilters.js";
+import { complain } from "./notice.js";
 import { place, rounded } from "./place.js";
 import { Search } from "./search.js";
 import { session } from "./session.js";
@@ -76,7 +77,8 @@ async function load() {
   const part = parts.find(({ input }) => input === transport.part?.input);
   if (part) transport.update(part);
   // A newer question may overtake this one, and the player must open all the same.
-  await list(place.read().list).catch(() => signal.throwIfAborted());
+  await list(place.read().list).catch(complain);
+  signal.throwIfAborted();
   if (!part) resume();
   await Promise.all(parts.filter(({ joined }) => joined).map(showFiles));
 }

@@ -35,8 +35,7 @@ export async function enter() {
     const scan = await ask(`scan?serial=${serial}&after=${events.length}`, { signal }).finally(
       () => signal.aborted || (stamp = seen),
     );
-    // A cancelled scan takes back its events where earlier results stay.
-    const known = scan.serial === serial ? events.slice(0, scan.found) : [];
+    const known = scan.serial === serial ? events : [];
     events = [...known, ...scan.events.map(eventCard)];
     [serial, running] = [scan.serial, scan.state === "running"];
     show(scan);
