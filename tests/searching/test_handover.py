@@ -4,11 +4,15 @@ import shutil
 from pathlib import Path
 from urllib.parse import unquote
 
+import cv2
 import numpy as np
 import pytest
 
 import whatmoved as wm
+from tests.activity.test_changes import errand
 from tests.support.scans import contents, run_command
+from tests.support.scenes import film
+from tests.support.videos import write_video
 from whatmoved.errors import OutputError
 from whatmoved.video import open_source
 
@@ -51,6 +55,18 @@ def test_the_folder_holds_a_gallery_a_clip_of_each_and_one_digest(archive, overl
     assert links == contents(folder).keys() - {"report.html", ".whatmoved-search"}
     assert "<script" not in page and "Not scanned: 2025-03-31 22:00:09" in page
     assert table(folder / "unscanned.csv")[0]["end_clock"] == "2025-03-31T23:00:00.000"
+
+
+def test_a_thing_that_was_left_is_found_where_it_lies_and_shown(tmp_path):
+    frames = film(lambda t: errand(t, leaves=True), 20, fps=10)
+    result = wm.scan(write_video(tmp_path / "a.mp4", frames, fps=10), output=tmp_path / "out")
+    assert wm.search(result, change="removed") == []
+    assert wm.search(result, change="left", zones="beside=20,80,100,160") == []
+    (match,) = wm.search(result, change="left", zones="at=140,125,180,160", output=tmp_path / "x")
+    assert (match.change, match.start) == ("left", pytest.approx(6.3, abs=0.8))
+    after, before = (cv2.imread(str(path)) for path in sorted(tmp_path.glob("x/changes/*")))
+    assert after[135:145, 155:167].mean() < 40 < 80 < before[135:145, 155:167].mean()
+    assert (tmp_path / "x" / "report.html").read_text().count('src="changes/') == 2
 
 
 def test_without_the_videos_all_but_the_clips_is_written(scanned, tmp_path, capsys, monkeypatch):

@@ -4,11 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
+from whatmoved.records.activity import Track
 from whatmoved.records.archive import Matches
 from whatmoved.records.matches import Gap, Match
 from whatmoved.render.gallery import gallery_page
 from whatmoved.results.files import open_csv, open_text
+from whatmoved.results.importing import store_of
 from whatmoved.results.layout import BATCH_TABLE, REPORT, TABLES
+from whatmoved.results.lookup import Lookup
 from whatmoved.results.rows import Row, columns, gap_row, to_row, to_rows
 from whatmoved.results.tables import (
     POSITION_COLUMNS,
@@ -44,9 +47,13 @@ def hand_over(found: Matches, request: Request, output: Path, videos: Sequence[P
                 if settings.video:
                     footage.write_annotated(draft / "annotated")
         write_tables(found, draft)
+        scenes = [
+            list(_write_changes(found, match, draft, stem)) if match.change else []
+            for stem, match in zip(stems, found, strict=True)
+        ]
         links = sorted(path.name for path in draft.iterdir() if path.is_file())
         with open_text(draft / REPORT) as page:
-            page.write(gallery_page(found, pictures, request.words, links))
+            page.write(gallery_page(found, pictures, request.words, links, scenes))
     found.folder = output
 
 
@@ -56,6 +63,22 @@ def _write_crop(folder: Path, stem: str, crop: bytes | None) -> str:
     (folder / "crops").mkdir(exist_ok=True)
     (folder / (name := f"crops/{stem}.jpg")).write_bytes(crop)
     return name
+
+
+def _write_changes(found: Matches, match: Match, folder: Path, stem: str) -> Iterator[str]:
+    """The scene before and after each thing that an object left or removed."""
+    from whatmoved.render.changes import write_change_pictures  # It needs OpenCV.
+
+    result = next(each for each in found.results if each.folder == match.folder)
+    own = [change for change in result.changes if change.track == match.track]
+    with store_of(result) as store:
+        stored = {(each.time, each.box): each.id for each in store.changes()}
+        for change in own:
+            names = [f"changes/{stem}-{change.id}-{when}.jpg" for when in ("before", "after")]
+            pictures = store.change_pictures(stored[change.time, change.box])
+            paths, aspect = [folder / name for name in names], store.fact("pixel_aspect")
+            write_change_pictures(change, pictures, paths, result.size, aspect)
+            yield from (name for name, each in zip(names, pictures, strict=True) if each)
 
 
 def write_tables(found: Matches, folder: Path) -> None:
@@ -71,7 +94,9 @@ def write_tables(found: Matches, folder: Path) -> None:
 
     def rows_of(kind: type) -> Iterator[Row]:
         for result in results:
-            for row in to_rows(records_of(result, kind), result.clock):
+            ids = [match.track for match in result.matches]  # An archive's would not fit in memory.
+            records = Lookup(result).tracks(ids) if kind is Track else records_of(result, kind)
+            for row in to_rows(records, result.clock):
                 yield row | {"source": result.source}
 
     numbered = (
