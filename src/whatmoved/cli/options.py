@@ -94,7 +94,7 @@ READING: Options = {
         "--look-ahead/--no-look-ahead", "Learn the first background from later frames (default)."
     ),
     "background": value("--background", "IMAGE", "A picture of the empty scene."),
-    "fast": switch("--fast", "Skim still stretches; may miss very short events."),
+    "fast": switch("--fast", "Skim still stretches. Sure of --min-event, or of 1 s."),
 }
 OUTPUTS: Options = {
     "output": value("-o --output", "DIR", "Write tables and other results here."),

@@ -30,6 +30,7 @@ def print_result(result: ScanResult) -> None:
     if result.set_aside:
         reasons = ", ".join(f"{n:,} {_DOUBTS[doubt]}" for doubt, n in result.set_aside.items())
         show(f"Set aside: {reasons}.")
+    print_skimmed([result])
     if result.changes:
         show()
         _print_changes(result)
@@ -56,6 +57,12 @@ def print_batch(results: Sequence[ScanResult], failed: Sequence[str]) -> None:
     rows = [row(result.source, [result]) for result in results]
     rows += [[source, "failed", *[""] * (len(header) - 2)] for source in failed]
     print_table(header, [*rows, row("Total", results)])
+    print_skimmed(results)
+
+
+def print_skimmed(results: Sequence[ScanResult]) -> None:
+    if seconds := max((result.sure_of or 0 for result in results), default=0):
+        show(f"Skimmed: sure of movement that lasts {seconds:g} s or more.")
 
 
 def print_totals(results: Sequence[ScanResult]) -> None:

@@ -100,7 +100,7 @@ def search(
 
 
 def _print_matches(found: Matches, count: int) -> None:
-    from whatmoved.cli.results import counted, print_totals
+    from whatmoved.cli.results import counted, print_skimmed, print_totals
     from whatmoved.results.wording import describe
     from whatmoved.searching.listing import MAX_PRINTED
     from whatmoved.settings.times import show_clock, timecode
@@ -129,4 +129,5 @@ def _print_matches(found: Matches, count: int) -> None:
         print_table(list(table), zip(*table.values(), strict=True), left=left)
     if count > len(shown):
         show(f"... and {count - len(shown):,} more. --json or -o lists them all.")
+    print_skimmed(results)
     print_totals(results)

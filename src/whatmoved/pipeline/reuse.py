@@ -37,6 +37,7 @@ def basis_of(source: Recording, settings: Settings, background: Image | None) ->
             include={*DetectionSettings.model_fields, *ReadingSettings.model_fields}
         ),
         settings.label_stamp(),
+        settings.fast and settings.shortest_sure,
         settings.background and stamp(settings.background.expanduser()),
         background is not None and hashlib.sha256(background.tobytes()).hexdigest(),
         [stamp(file) for file in files],

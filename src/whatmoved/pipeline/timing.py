@@ -28,6 +28,7 @@ def clock_of(source: Recording, settings: Settings) -> WallClock | None:
 def new_result(source: Recording, settings: Settings) -> ScanResult:
     """A result with nothing found yet."""
     result = ScanResult(source.name, source.size, source.fps, settings)
+    result.sure_of = settings.shortest_sure if settings.fast else None
     if clock := clock_of(source, settings):
         result.started_at, result.clock_changes = clock.at(0), clock.changes
         result.clock_source = "setting" if settings.started_at else source.clock_source

@@ -89,6 +89,7 @@ class ScanResult:
         changes: Things that were left or removed.
         set_aside: How many candidates were never confirmed, by reason.
         unscanned: The spans in which the camera moved or frames are missing.
+        sure_of: The shortest movement, in seconds, that a `fast` scan cannot have skimmed over.
         warnings: Gaps in the input, and changes of the whole scene.
         left_out: The files of a joined recording that could not be read.
         complete: False if the scan was cancelled; the result then covers up to `end`.
@@ -134,6 +135,7 @@ class ScanResult:
     interval_measures: list[IntervalMeasure] = field(default_factory=list)
     matches: list[Match] = field(default_factory=list)
     searched: list[Span] | None = None
+    sure_of: float | None = None
 
     def __repr__(self) -> str:
         facts = f"{self.duration:.1f} s, events={len(self.events)}, tracks={self.track_count}"

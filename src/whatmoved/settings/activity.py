@@ -115,6 +115,11 @@ class ActivitySettings(Section):
                 return forward, backward
         return "forward", "backward"
 
+    @property
+    def shortest_sure(self) -> float:
+        """The seconds of movement that a fast scan must not skim over."""
+        return max(self.min_event, 1.0)
+
     def check_within(self, size: tuple[int, int]) -> None:
         """Raise a `SettingsError` that names a line or zone outside a frame of this size."""
         for line in self.lines:

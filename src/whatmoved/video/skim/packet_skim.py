@@ -3,7 +3,7 @@
 Of each group of frames, from one keyframe to the next, three things are left out:
 
 - packets whose sizes match those at the same places in a group known to be still;
-- its last second, since whatever lasts a second there shows in the next keyframe;
+- its end, for as long as the shortest event, since such an event shows in the next keyframe;
 - frames that no others depend on.
 """
 
@@ -25,8 +25,6 @@ from whatmoved.video.read.packets import PacketReader
 from whatmoved.video.read.timestamps import Packet
 
 PROBE_INTERVAL = 0.49
-MAX_UNSEEN = 1.001
-"""The most seconds between two probes, unless packet sizes show that nothing changed."""
 
 KEYFRAME_INTERVAL = 3.9
 """Seconds after which a keyframe is decoded even if sizes say that nothing changed."""
@@ -50,14 +48,20 @@ class Probe(NamedTuple):
     number: int | None = None
 
 
-def skim_packets(file: VideoFile, start: float, end: float, index: int) -> Generator[Probe]:
-    """Probes from the keyframe numbered `index` at `start`. Stop at the first that has changed."""
+def skim_packets(
+    file: VideoFile, start: float, end: float, index: int, unseen: float
+) -> Generator[Probe]:
+    """Probes from the keyframe numbered `index` at `start`. Stop at the first that has changed.
+
+    Args:
+        unseen: The most seconds between two probes, unless packet sizes show that nothing changed.
+    """
     with file.reader() as reader:
         # At a lower rate, the frames left might be a second apart.
         context = reader.stream.codec_context
         context.skip_frame = "NONREF" if file.fps >= 10 else "DEFAULT"
         decoder = Decoder(context, in_decode_order=False)
-        selector = _PacketSelector(file, reader, start, end, index)
+        selector = _PacketSelector(file, reader, start, end, index, unseen)
         probed, shape = -inf, None
         while not selector.is_done:
             for frame, pts, damaged, _ in decoder.decode(selector.run(decoder.needs_flush)):
@@ -85,18 +89,24 @@ class _PacketSelector:
 
     Attributes:
         keyframes: The timestamp and number of each keyframe chosen and not yet decoded.
-        last_chosen: The timestamps of recent packets that come before a second left out.
+        last_chosen: The timestamps of recent packets that come before a stretch left out.
         unsure_at: The end of a group that only a full decoding can report on properly.
     """
 
     def __init__(
-        self, file: VideoFile, reader: PacketReader, start: float, end: float, index: int
+        self,
+        file: VideoFile,
+        reader: PacketReader,
+        start: float,
+        end: float,
+        index: int,
+        unseen: float,
     ) -> None:
         self.keyframes: deque[tuple[int, int]] = deque()
         self.last_chosen: deque[int] = deque(maxlen=64)
         self.unsure_at: float | None = None
         self.is_done = False
-        self._file, self._index = file, index
+        self._file, self._index, self._unseen = file, index, unseen + 1e-3
         self._groups = self._grouped(reader, start, end)
         self._still: deque[NDArray[np.int64]] = deque(maxlen=8)
         self._chosen_at = -inf
@@ -120,15 +130,15 @@ class _PacketSelector:
     def _needed(self, group: list[Packet], time: float, length: float) -> int:
         """How many of a group's first packets must be decoded."""
         if len(group) == 1:
-            return int(time + length - self._chosen_at > 2 * PROBE_INTERVAL)
+            return int(time + length - self._chosen_at > self._unseen - 0.02)
         sizes = np.array([packet.size for packet in group])
         unlike = min((_unlike(sizes, still) for still in self._still), default=len(group))
         owed, self._owes_keyframe = self._owes_keyframe, False
         if unlike <= 1:
             return int(unlike or owed or time - self._chosen_at > KEYFRAME_INTERVAL)
         count = min(unlike + round(1.5 * PROBE_INTERVAL * len(group) / length), len(group))
-        last_second = group[0].pts + (length - MAX_UNSEEN) / self._file.tick
-        enough = next((i for i, each in enumerate(group, 1) if each.pts >= last_second), len(group))
+        last_seen = group[0].pts + (length - self._unseen) / self._file.tick
+        enough = next((i for i, each in enumerate(group, 1) if each.pts >= last_seen), len(group))
         if enough < count and self._is_usual(sizes[enough:]):
             count, self._owes_keyframe = enough, True
             self.last_chosen.append(group[enough - 1].pts)
@@ -138,7 +148,7 @@ class _PacketSelector:
         return count
 
     def _is_usual(self, sizes: NDArray[np.int64]) -> bool:
-        """A burst of bytes is worth decoding, even if it is over within the second."""
+        """A burst of bytes is worth decoding, even if it is soon over."""
         return bool(sizes.max() < 1.5 * self._largest)
 
     def _grouped(

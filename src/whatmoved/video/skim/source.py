@@ -7,7 +7,7 @@ from math import ceil, inf
 from typing import cast
 
 from whatmoved.records.picture import Frame
-from whatmoved.settings.detection import DetectionSettings
+from whatmoved.settings import Settings
 from whatmoved.video.pictures import DecodedPicture
 from whatmoved.video.read.file import VideoFile
 from whatmoved.video.read.joined import JoinedRecording
@@ -18,13 +18,13 @@ from whatmoved.video.source import Recording
 
 BEFORE = 1.0
 AFTER = 1.5
-"""Seconds read in full before the last still probe, and after the last change."""
+"""Seconds read in full before a change, and after the last one."""
 
 HELD_PIXELS = 40_000_000
 
 
 def skim(
-    recording: Recording, settings: DetectionSettings, start: float = 0.0, end: float | None = None
+    recording: Recording, settings: Settings, start: float = 0.0, end: float | None = None
 ) -> Iterator[Frame]:
     """`recording.frames`, all there around activity and seconds apart elsewhere.
 
@@ -32,7 +32,8 @@ def skim(
     """
 
     def read(file: Recording, start: float, end: float | None) -> Generator[Frame]:
-        return _Skimmer(file, ChangeMeter(file.size, settings, recording.size), end).frames(start)
+        meter = ChangeMeter(file.size, settings, recording.size)
+        return _Skimmer(file, meter, end, settings.shortest_sure).frames(start)
 
     if isinstance(recording, JoinedRecording):
         return recording.in_background(recording.join(read, start, end))
@@ -42,15 +43,17 @@ def skim(
 class _Skimmer:
     """Decodes in full until all is still, then skims until something changes, and so on."""
 
-    def __init__(self, file: Recording, meter: ChangeMeter, end: float | None) -> None:
-        self._file, self._meter, self._end = file, meter, end
+    def __init__(
+        self, file: Recording, meter: ChangeMeter, end: float | None, unseen: float
+    ) -> None:
+        self._file, self._meter, self._end, self._unseen = file, meter, end, unseen
         self._given = -inf
 
     def frames(self, start: float) -> Generator[Frame]:
         changed_at = start
         while (keyframe := (yield from self._decode_fully(start, changed_at))) is not None:
             still_at, changed_at = yield from self._skim(keyframe)
-            start = max(still_at - BEFORE, self._given + 1e-5)
+            start = max(min(still_at, changed_at - BEFORE - PROBE_INTERVAL), self._given + 1e-5)
 
     def _decode_fully(
         self, start: float, changed_at: float
@@ -109,7 +112,7 @@ class _Skimmer:
     def _probes(self, first: Frame) -> Generator[Probe]:
         file, end = self._file, inf if self._end is None else self._end
         if isinstance(file, VideoFile):
-            yield from skim_packets(file, first.time, end, first.index)
+            yield from skim_packets(file, first.time, end, first.index, self._unseen)
             return
         assert isinstance(file, ImageSequence)
         step = max(int(PROBE_INTERVAL * file.fps), 1)
