@@ -115,7 +115,11 @@ class AutoMethod:
 
     def prime(self, pictures: Sequence[Picture]) -> None:
         """Start from the first picture, less the objects that later ones show it to hold."""
-        samples = like_the_first([self._read(picture).copy() for picture in pictures])
+        samples = [self._read(pictures[0]).copy()]
+        for picture in pictures[1:]:  # At the first's levels, since one background is made of all.
+            samples.append(self._reader.read(picture, as_array=self._as_arrays).copy())
+            stretch(samples[-1], self._levels)
+        samples = like_the_first(samples)
         model, blob_filter = self._model, self._blob_filter
 
         def look_at(planes: Bytes) -> Light:
