@@ -34,6 +34,7 @@ class LabelParameters:
 
     # Crowds.
     interval: float = 0.25  # Between questions.
+    slow_overlap: float = 0.6  # What overlaps its last finding this well can wait one more.
     longest_step: float = 0.55  # Frames further apart are not carried from one to the next.
     least_size: float = 20  # Smaller blobs are not parted,
     least_ratio: float = 0.1  # nor does one with under this share of another's area crowd it.

@@ -13,6 +13,7 @@ from whatmoved.labels.boxes import (
     inside,
     is_cut,
     mask_within,
+    overlap,
     shared,
     size_of,
 )
@@ -144,6 +145,7 @@ class Roster:
             if not blob:
                 is_moving = time - subject.moved_at < DEFAULTS.pause_seconds
                 is_wanted = is_moving or any(shared(subject.box, each.box) for each in blobs)
+                is_wanted = is_wanted and _may_have_strayed(subject, time)
             elif subject.crowded_at > subject.asked_at and blob.moving and self.can_part:
                 is_wanted = waited > min(p.interval * (2**subject.fruitless - 1), p.longest_pause)
             else:
@@ -151,7 +153,9 @@ class Roster:
                 is_wanted = is_wanted and not any(inside(blob.box, box) > 0.7 for box in placed)
             if is_wanted:
                 wanted.append(subject)
-        return wanted
+        near = [grown(each.box, _TOUCH) for each in wanted]
+        others = (each for each in shown if each.parted and each not in wanted)
+        return wanted + [each for each in others if any(shared(each.box, box) for box in near)]
 
     def note_look(self, time: float, *, found_any: bool) -> None:
         """Leaves that keep moving are shown ever more rarely."""
@@ -215,6 +219,13 @@ class Roster:
             if time - subject.seen_at > (p.resting_seconds if is_kept else DEFAULTS.hidden_seconds):
                 self.subjects.remove(subject)
                 self.unbind(subject)
+
+
+def _may_have_strayed(subject: Subject, time: float) -> bool:
+    """One that is well known and slow is shown half as often."""
+    is_slow = overlap(subject.box, subject.anchor) > p.slow_overlap
+    is_fresh = time - subject.anchored_at < 2 * p.interval - _ROUNDING
+    return not (is_slow and is_fresh and subject.hits >= p.least_hits)
 
 
 def _needs_name(subject: Subject, waited: float) -> bool:

@@ -16,7 +16,7 @@ function show() {
   const isInstalled = session.labels.length > 0;
   Object.assign($("labels"), { checked: labels, disabled: !isInstalled && !labels });
   $("labels-note").textContent = isInstalled
-    ? `With the model ${draft.state.label_model}, which is downloaded if it is not here yet.`
+    ? `With the model ${draft.state.label_model}, which is downloaded from Hugging Face if it is not here yet.`
     : 'This needs the extra: pip install ".[labels]"';
 }
 
