@@ -115,6 +115,10 @@ class Detector:
         if self._size:
             self._tracker.reset()
 
+    def calm(self, box: Iterable[float], share: float) -> None:
+        """Say that this share of the restlessness learned in a box was an object's doing."""
+        self._tracker.calm(box, share)
+
     @property
     def background(self) -> Image:
         """The empty scene as a uint8 picture, with the frames' size and colour order."""

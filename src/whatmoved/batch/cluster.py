@@ -7,24 +7,24 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
-from whatmoved.batch.jobs import Job, Outcome
 from whatmoved.errors import SettingsError
 from whatmoved.extras import missing_extra
 from whatmoved.workers.pool import Workers
+from whatmoved.workers.task import Task
 
 CONNECT_TIMEOUT = 10
 
 _workers = Workers()  # They exit with the Dask worker that started them.
 
 
-def run_on_worker(job: Job) -> list[Outcome]:
+def run_on_worker[Answer](task: Task[Answer]) -> Answer:
     """One Dask thread stands for one core."""
-    return _workers.run(job, threads=1)
+    return _workers.run(task, threads=1)
 
 
 @contextmanager
-def cluster_executor(address: str) -> Iterator[Executor]:
-    """The cluster as an executor. Dask runs a job again elsewhere if its worker is lost."""
+def cluster_executor(address: str) -> Iterator[tuple[Executor, int]]:
+    """The cluster as an executor, and its threads. Dask runs a lost worker's tasks elsewhere."""
     try:
         from distributed import Client
     except ImportError:
@@ -40,9 +40,9 @@ def cluster_executor(address: str) -> Iterator[Executor]:
     except (OSError, ValueError) as error:
         raise SettingsError(f"cannot reach a Dask scheduler at {address}: {error}") from None
     with client:
-        if not client.nthreads():  # type: ignore[no-untyped-call]
+        if not (threads := sum(client.nthreads().values())):  # type: ignore[no-untyped-call]
             logging.getLogger("whatmoved").warning("waiting for workers to join %s", address)
-        yield client.get_executor(pure=False)  # type: ignore[no-untyped-call]
+        yield client.get_executor(pure=False), threads  # type: ignore[no-untyped-call]
 
 
 async def _check_versions(address: str) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from whatmoved.batch.inputs import Input
 from whatmoved.errors import InputError, WhatmovedError
 from whatmoved.pipeline.job import scan_source
+from whatmoved.pipeline.pieces.sharing import HandOut, Sharing
 from whatmoved.pipeline.reuse import stamp, version
 from whatmoved.records.result import Failure, ScanResult
 from whatmoved.results.batch import Member
@@ -23,6 +24,8 @@ from whatmoved.settings import Settings
 NO_BEARING_ON_RESULTS = {"jobs", "scheduler", "resume", "output", "cameras", "mqtt", "webhook"}
 
 Outcome = ScanResult | Failure
+Answer = list[Outcome] | HandOut
+"""Only a job whose `sharing` asks for it hands out pieces."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Job:
         fingerprint: Changes whenever the input or the settings do, but not when the input moves.
         weight: The input's bytes, as a guide to the work.
         directory: Where relative paths start from.
+        sharing: What becomes of a long input's pieces. None lets its scan start workers for them.
     """
 
     input: Input
@@ -41,6 +45,7 @@ class Job:
     fingerprint: str
     weight: int
     directory: Path
+    sharing: Sharing | None = None
 
     @classmethod
     def plan(cls, input: Input, settings: Settings, folder: Path | None) -> Job:
@@ -94,7 +99,7 @@ class Job:
 
     def run(
         self, progress: Callable[[float], None], cancel: Callable[[], bool] | None = None
-    ) -> list[Outcome]:
+    ) -> Answer:
         """Scan here and now. Files left out of a joined recording follow its result.
 
         Args:
@@ -102,16 +107,20 @@ class Job:
         """
         if self.publish_draft():
             return self.earlier_result()
-        with self.input.open(fps=self.settings.fps) as source:
-            result = scan_source(
-                source,
-                self.settings,
-                self.folder,
-                progress=lambda done, total: progress(min(done / total, 1) if total else 0),
-                cancel=cancel,
-                keep=False,
-                fingerprint=self.fingerprint,
-            )
+        try:
+            with self.input.open(fps=self.settings.fps) as source:
+                result = scan_source(
+                    source,
+                    self.settings,
+                    self.folder,
+                    progress=lambda done, total: progress(min(done / total, 1) if total else 0),
+                    cancel=cancel,
+                    keep=False,
+                    fingerprint=self.fingerprint,
+                    sharing=self.sharing,
+                )
+        except HandOut as pieces:
+            return pieces
         return [result, *result.left_out]
 
     def member(self, error: str = "") -> Member:

@@ -2,17 +2,17 @@
 
 import logging
 import os
-import pickle
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
-from contextlib import closing, contextmanager
+from concurrent.futures import Future, wait
+from contextlib import closing
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
-from whatmoved.batch.cluster import cluster_executor, run_on_worker
+from whatmoved.batch.executors import Runner, answer_of, runner_for
 from whatmoved.batch.inputs import find_inputs, within_span
 from whatmoved.batch.jobs import Job, Outcome
-from whatmoved.batch.portable import pack, portable
+from whatmoved.batch.portable import portable
+from whatmoved.batch.spreading import submit_spread, submit_whole, worth_spreading
 from whatmoved.errors import InputError, OutputError
 from whatmoved.labels.model import load_model
 from whatmoved.records.result import Failure
@@ -20,11 +20,8 @@ from whatmoved.render.overview import write_overview
 from whatmoved.results.folder import result_folders
 from whatmoved.settings import Settings
 from whatmoved.settings.inputs import matches
-from whatmoved.workers.pool import Workers, scans_at_once, threads_each
-from whatmoved.workers.task import Report
 
 Progress = Callable[[float, float, str], None]
-Submit = Callable[[Job, Report], Future[list[Outcome]] | Future[bytes]]
 
 
 def scan_batch(
@@ -68,8 +65,8 @@ def _run_all(jobs: list[Job], settings: Settings, progress: Progress) -> Generat
     elif jobs:
         if settings.label_model and not (settings.scheduler or all(map(Job.is_finished, jobs))):
             load_model(settings)  # One download, or one error, before any worker starts.
-        with _submitter(settings, len(jobs)) as submit:
-            yield from _share_out(jobs, submit, progress)
+        with runner_for(settings, len(jobs)) as runner:
+            yield from _share_out(jobs, runner, progress)
 
 
 def _run_here(job: Job, progress: Progress) -> list[Outcome]:
@@ -78,42 +75,24 @@ def _run_here(job: Job, progress: Progress) -> list[Outcome]:
         _announce_skipped(1, 1)
         return job.earlier_result()
     try:
-        return job.run(lambda share: progress(share, 1, str(job.input.path)))
+        return cast(list[Outcome], job.run(lambda share: progress(share, 1, str(job.input.path))))
     except (InputError, OutputError) as error:
         return job.failure(error)
 
 
-@contextmanager
-def _submitter(settings: Settings, count: int) -> Iterator[Submit]:
-    if settings.scheduler is not None:
-        with cluster_executor(settings.scheduler) as cluster:
-            yield lambda job, report: cluster.submit(_run_packed, pack(portable(job)))
-        return
-    at_once = min(scans_at_once(settings), count)
-    threads = threads_each(at_once)
-    workers, pool = Workers(), ThreadPoolExecutor(at_once, "whatmoved-batch")
-    try:
-        yield lambda job, report: pool.submit(workers.run, job, threads, report)
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
-        workers.close()
-
-
-def _run_packed(job: bytes) -> bytes:
-    return pack(run_on_worker(pickle.loads(job)))
-
-
-def _share_out(jobs: list[Job], submit: Submit, progress: Progress) -> Iterator[list[Outcome]]:
+def _share_out(jobs: list[Job], runner: Runner, progress: Progress) -> Iterator[list[Outcome]]:
     ahead: dict[int, float] = {}  # Work done on inputs whose results have not been yielded yet.
 
     def report(number: int, share: float) -> None:
         ahead[number] = share * jobs[number].weight
 
     futures: dict[int, Future[Any]] = {}
-    for number, job in enumerate(jobs):
-        if not job.is_finished():
-            futures[number] = submit(job, partial(report, number))
-            futures[number].add_done_callback(lambda _, number=number: report(number, 1))  # type: ignore[misc]
+    waiting = {number: job for number, job in enumerate(jobs) if not job.is_finished()}
+    spreads = worth_spreading(list(waiting.values()), runner.places)
+    for (number, job), is_spread in zip(waiting.items(), spreads, strict=True):
+        submit = submit_spread if is_spread else submit_whole
+        futures[number] = submit(portable(job), runner, partial(report, number))
+        futures[number].add_done_callback(lambda _, number=number: report(number, 1))  # type: ignore[misc]
     _announce_skipped(len(jobs) - len(futures), len(jobs))
     done, total = 0, sum(jobs[number].weight for number in futures)
     for number, job in enumerate(jobs):
@@ -128,14 +107,7 @@ def _share_out(jobs: list[Job], submit: Submit, progress: Progress) -> Iterator[
                 break
         done += job.weight
         ahead.pop(number, None)
-        try:
-            answer = future.result()
-            outcomes = pickle.loads(answer) if isinstance(answer, bytes) else answer
-        except CancelledError:
-            outcomes = job.failure("not scanned: the scheduler was lost or dropped the job")
-        except Exception as error:  # Dask gave up on it, or no process could be started.
-            outcomes = job.failure(f"not scanned: {error}")
-        yield outcomes
+        yield cast(list[Outcome], answer_of(job, future))
 
 
 def _announce_skipped(skipped: int, count: int) -> None:

@@ -109,7 +109,10 @@ OUTPUTS: Options = {
     "interval": value("--interval", "TIME", "Total the crossings over this. Default: 60."),
 }
 BATCH: Options = {
-    "jobs": value("-j --jobs", "N", "Inputs scanned at once. Default: what is fastest here."),
+    "jobs": value("-j --jobs", "N", "Inputs or pieces scanned at once. Default: one a core."),
+    "piece_length": value(
+        "--piece-length", "TIME", "Scan in pieces of about this length; inf for one piece."
+    ),
     "join": switch("--join", "Treat the inputs as one continuous recording."),
     "scheduler": value("--scheduler", "ADDRESS", "Run on this Dask scheduler's workers."),
     "resume": switch("--resume/--no-resume", "Skip inputs whose results are current (default)."),

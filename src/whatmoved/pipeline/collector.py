@@ -23,22 +23,25 @@ class Collector:
         self._changes = 0
 
     def add(self, moment: Moment, happenings: Sequence[Happening]) -> None:
+        self.add_frame(moment.time, moment.index, moment.scene_changed, moment.camera_moving)
+        self._take(happenings)
+
+    def add_frame(self, time: float, index: int, scene_changed: bool, camera_moving: bool) -> None:
         result = self._result
         if not result.frames:
-            result.start = moment.time
-        step = moment.time - self._time if result.frames else 1 / result.fps
+            result.start = time
+        step = time - self._time if result.frames else 1 / result.fps
         # Frames that a fast scan skims over count as scanned; those lost to damage do not.
-        result.frames += moment.index - self._index if result.frames and result.settings.fast else 1
+        result.frames += index - self._index if result.frames and result.settings.fast else 1
         # The last frame shows for as long as those before it; one long step is a gap.
-        result.end = moment.time + min(step, self._step)
-        self._time, self._index, self._step = moment.time, moment.index, step
-        if moment.camera_moving:
-            start = result.unscanned.pop()[0] if self._camera_moved else moment.time
+        result.end = time + min(step, self._step)
+        self._time, self._index, self._step = time, index, step
+        if camera_moving:
+            start = result.unscanned.pop()[0] if self._camera_moved else time
             result.unscanned.append((start, result.end))
-        elif moment.scene_changed and not (self._changing or self._camera_moved):
-            self._note(f"the whole scene changed at {timecode(moment.time)} and was learned anew")
-        self._changing, self._camera_moved = moment.scene_changed, moment.camera_moving
-        self._take(happenings)
+        elif scene_changed and not (self._changing or self._camera_moved):
+            self._note(f"the whole scene changed at {timecode(time)} and was learned anew")
+        self._changing, self._camera_moved = scene_changed, camera_moving
 
     def finish(self, happenings: Sequence[Happening]) -> None:
         self._take(happenings)

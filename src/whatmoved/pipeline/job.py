@@ -1,5 +1,6 @@
 """The scan of one input, from its first frame to its folder of results."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from os import PathLike
@@ -11,13 +12,17 @@ from whatmoved.errors import InputError, SettingsError
 from whatmoved.pipeline.collector import Collector
 from whatmoved.pipeline.concluding import conclude, sum_up
 from whatmoved.pipeline.loop import Analysis, check_shapes
+from whatmoved.pipeline.pieces.folder import discard_pieces
+from whatmoved.pipeline.pieces.plan import plan_pieces
+from whatmoved.pipeline.pieces.scanning import piece_tasks, scan_pieces
+from whatmoved.pipeline.pieces.sharing import Sharing
 from whatmoved.pipeline.recorder import Recorder
 from whatmoved.pipeline.reuse import basis_of, reusable, take_over
 from whatmoved.pipeline.sink import Sink
 from whatmoved.pipeline.timing import in_seconds, new_result
 from whatmoved.records.picture import Image
 from whatmoved.records.result import Failure, ScanResult
-from whatmoved.records.spans import merge_spans
+from whatmoved.records.spans import Span, merge_spans
 from whatmoved.render.frames import MAX_PAUSE, AnnotatedVideo, Masks
 from whatmoved.render.illustrations import keep_maps, write_maps, write_thumbnails
 from whatmoved.render.overlay import Overlay
@@ -60,6 +65,7 @@ def scan_source(
     keep: bool = True,
     fingerprint: str = "",
     background: Image | None = None,
+    sharing: Sharing | None = None,
 ) -> ScanResult:
     """Scan an open recording. If the folder's store would come out the same, it is used instead.
 
@@ -70,6 +76,7 @@ def scan_source(
         keep: False leaves tracks, crossings and visits out of the result, to hold memory flat.
         fingerprint: Stored with the results, for telling later whether they are current.
         background: A picture of the empty scene.
+        sinks: They are given every frame in order, so with any the scan is in one piece.
     """
     settings, sinks = in_seconds(source, settings.for_input(source.path)), list(sinks)
     result = new_result(source, settings)
@@ -80,11 +87,23 @@ def scan_source(
         every = [collector, *sinks, *onlookers]
         return Analysis(source, settings, every, background=background, paced=True)
 
+    def fill(store: Store, analysis: Analysis, draft: Path | None) -> None:
+        crops = keep or draft is not None
+        if not sinks and (pieces := plan_pieces(source, settings)):
+            tasks = piece_tasks(source, settings, pieces, crops=crops, background=background)
+            whole = scan_pieces(source, tasks, result, store, draft, sharing, progress, cancel)
+            _note_reading(source, result, store, whole.gaps, whole.set_aside)
+            return
+        with ExitStack() as stack:
+            analysis.sinks.append(Recorder(store, analysis.activity, crops=crops))
+            analysis.sinks += _writers(source, analysis, result, draft, stack) if draft else ()
+            _run(source, analysis, result, progress, cancel)
+            _note_reading(source, result, store, analysis.gaps, analysis.activity.candidates.counts)
+
     if folder is None:
         analysis = prepare()
         with new_store() as store:
-            analysis.sinks.append(Recorder(store, analysis.activity, crops=keep))
-            _run(source, analysis, result, store, progress, cancel)
+            fill(store, analysis, None)
             conclude(store, result, None, keep=keep)
         return result
     if settings.background and would_replace(folder, settings.background.expanduser()):
@@ -102,16 +121,13 @@ def scan_source(
                     progress(result.duration, result.duration)
             else:
                 with new_store(draft / STORE) as store:
-                    analysis = ready or prepare()
-                    with ExitStack() as stack:
-                        analysis.sinks.append(Recorder(store, analysis.activity, crops=True))
-                        analysis.sinks += _writers(source, analysis, result, draft, stack)
-                        _run(source, analysis, result, store, progress, cancel)
+                    fill(store, ready or prepare(), draft)
                     store.add_facts(basis=basis)
                     _finish(source, store, result, draft, keep)
             _cut(source, result, draft, cancel)
             sum_up(result, draft)
         if result.complete:
+            discard_pieces(folder)  # A draft that is whole is not scanned again either.
             publish(folder)
     result.folder = folder if result.complete else draft
     return result
@@ -147,7 +163,6 @@ def _run(
     source: Recording,
     analysis: Analysis,
     result: ScanResult,
-    store: Store,
     progress: Progress | None,
     cancel: Cancel | None,
 ) -> None:
@@ -161,15 +176,22 @@ def _run(
         if cancel and cancel():
             result.complete = False
             break
+    analysis.finish()
+
+
+def _note_reading(
+    source: Recording, result: ScanResult, store: Store, gaps: list[Span], set_aside: Counter[str]
+) -> None:
+    """What the frames and the source tell once they have been read."""
     if not result.frames:
+        start = result.settings.span[0]
         length = f", in a video of {timecode(source.duration)}" if source.duration else ""
         hint = "; a clock time needs its date, as in '2025-03-31 14:05'" * bool(result.started_at)
         hint *= start >= (source.duration or 0)
         raise InputError(f"{source.name}: no frames from {timecode(start)}{length}{hint}")
-    analysis.finish()
-    result.unscanned = merge_spans([*result.unscanned, *analysis.gaps])
-    result.set_aside = dict(sorted(analysis.activity.candidates.counts.items()))
-    result.warnings[:0] = analysis.source.warnings
+    result.unscanned = merge_spans([*result.unscanned, *gaps])
+    result.set_aside = dict(sorted(set_aside.items()))
+    result.warnings[:0] = source.warnings
     result.left_out = [Failure(str(path), cause) for path, cause in source.left_out.items()]
     store.add_facts(span=(result.start, result.end), warnings=result.warnings)
     store.add_facts(pixel_aspect=source.pictures.pixel_aspect)

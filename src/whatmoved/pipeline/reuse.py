@@ -34,7 +34,7 @@ def basis_of(source: Recording, settings: Settings, background: Image | None) ->
     facts = (
         version(),
         settings.model_dump_json(
-            include={*DetectionSettings.model_fields, *ReadingSettings.model_fields}
+            include={*DetectionSettings.model_fields, *ReadingSettings.model_fields, "piece_length"}
         ),
         settings.label_stamp(),
         settings.fast and settings.shortest_sure,

@@ -16,6 +16,8 @@ from whatmoved.settings import Settings
 from whatmoved.settings.keywords import ScanKeywords
 from whatmoved.settings.scanning import BatchSettings
 
+_ALSO_FOR_ONE = {"jobs", "piece_length"}
+
 
 def scan(
     source: str | PathLike[str],
@@ -26,6 +28,8 @@ def scan(
     **options: Unpack[ScanKeywords],
 ) -> ScanResult:
     """Find the events, tracks and counts in a video file or a folder of images.
+
+    A long video is scanned in pieces, `jobs` at once, and resumes from those in `output`.
 
     Args:
         config: `Settings`, or the path of a settings file.
@@ -44,7 +48,7 @@ def scan(
         >>> result.counts
         {'gate': {'forward': 14, 'backward': 18}}
     """
-    if unused := sorted(options.keys() & BatchSettings.model_fields):
+    if unused := sorted(options.keys() & BatchSettings.model_fields.keys() - _ALSO_FOR_ONE):
         raise SettingsError(f"{unused[0]!r} is for many inputs: use whatmoved.batch.scan_batch")
     settings, background = split_background(config, options)
     output = settings.output_folder

@@ -21,6 +21,8 @@ IMPORTED = ".imported.sqlite"
 """The store that a search made from the tables of a folder that has none."""
 
 UNFINISHED = "unfinished"
+PIECES = ".pieces"
+"""The finished pieces of a long scan, until its results are in place."""
 REPORT = "report.html"
 BATCH_TABLE = "summary.csv"
 BATCH_HEADER = ("source", "folder", "started_at")

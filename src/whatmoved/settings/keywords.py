@@ -76,6 +76,8 @@ class _ReadingKeywords(DetectionKeywords, ActivityKeywords, TimeKeywords, total=
 
 class ScanKeywords(_ReadingKeywords, OutputKeywords, total=False):
     masks: bool
+    jobs: int | None
+    piece_length: Duration | None
 
 
 class WatchKeywords(_ReadingKeywords, total=False):

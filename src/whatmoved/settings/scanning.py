@@ -8,7 +8,14 @@ from pydantic import Field, model_validator
 
 from whatmoved.errors import SettingsError
 from whatmoved.settings.base import Section
-from whatmoved.settings.times import Clock, Position, Seconds, TimeZone, parse_timezone
+from whatmoved.settings.times import (
+    Clock,
+    Position,
+    Seconds,
+    SecondsOrForever,
+    TimeZone,
+    parse_timezone,
+)
 
 DEFAULT_OUTPUT = Path("whatmoved-results")
 
@@ -109,13 +116,16 @@ class BatchSettings(Section):
     """How many inputs are handled.
 
     Attributes:
-        jobs: Inputs scanned at once. The default is what is fastest on this machine.
+        jobs: Inputs, or pieces of a long one, scanned at once. The default is what is fastest
+            on this machine.
+        piece_length: About how many seconds of a long recording make a piece; `inf` cuts none.
         join: Treat the inputs as consecutive parts of one recording.
         scheduler: The address of a Dask scheduler that runs the scans.
-        resume: Skip inputs whose results in `output` are finished and up to date.
+        resume: Skip inputs and pieces that are finished in `output`, and up to date.
     """
 
     jobs: int | None = Field(default=None, ge=1)
+    piece_length: Annotated[SecondsOrForever, Field(ge=1)] | None = None
     join: bool = False
     scheduler: str | None = None
     resume: bool = True

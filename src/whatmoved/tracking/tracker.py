@@ -1,5 +1,6 @@
 """Following objects from frame to frame."""
 
+from collections.abc import Iterable
 from functools import cache
 
 import numpy as np
@@ -90,6 +91,13 @@ class Tracker:
     def reset(self) -> None:
         """Forget every object. Ids are never used again."""
         self._count = 0
+
+    def calm(self, box: Iterable[float], share: float) -> None:
+        """Forget a share of the restlessness in a box of source pixels."""
+        cells = self._motion.restlessness
+        scale = np.tile(np.divide(cells.shape[::-1], self._size), 2)
+        x1, y1, x2, y2 = np.rint([*box] * scale).clip(0).astype(int).tolist()
+        cells[y1:y2, x1:x2] *= 1 - share
 
     def state(self) -> State:
         """All that `restore` needs to carry on exactly."""

@@ -1,0 +1,36 @@
+"""Undoing what a piece learns wrongly from its first seconds."""
+
+from collections.abc import Sequence
+
+from whatmoved.detector import Detector
+from whatmoved.labels.boxes import grown, union
+from whatmoved.parameters import DEFAULTS as p
+from whatmoved.records.activity import Happening
+from whatmoved.records.moment import Box, Moment
+
+
+class WarmUp:
+    """The sink that calms the place of whoever was in view as the piece began.
+
+    Until they are confirmed, their stirs are all that is known of that place. It would stay
+    restless for minutes, and the next person to stand there would seem to be at rest.
+    """
+
+    def __init__(self, detector: Detector) -> None:
+        self._detector = detector
+        self._start: float | None = None
+        self._waiting: dict[int, tuple[float, Box]] = {}
+
+    def add(self, moment: Moment, happenings: Sequence[Happening]) -> None:
+        self._start = moment.time if self._start is None else self._start
+        if (age := moment.time - self._start) > p.restless_seconds:
+            return
+        for found in moment.objects:
+            if found.doubt:
+                self._waiting.setdefault(found.id, (age, found.box))
+            elif found.id in self._waiting:
+                born, first = self._waiting.pop(found.id)
+                self._detector.calm(grown(union(first, found.box), 0.1), 1 - born / age)
+
+    def finish(self, happenings: Sequence[Happening]) -> None:
+        pass
