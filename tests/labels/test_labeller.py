@@ -68,6 +68,13 @@ def test_two_who_pass_each_other_keep_their_ids_and_names(tmp_path):
     assert fit(person, pair[0]) > 0.75 and fit(car, pair[1]) > 0.75
 
 
+def test_one_who_was_hidden_behind_another_at_the_line_is_counted(tmp_path):
+    behind = block(PINK, 1, 7, top=96, size=(24, 54), way=(0, 280))
+    wide = block(RED, 1, 7, size=(36, 64), way=(0, 240))
+    result = wm.scan(film(tmp_path / "hid.mp4", 8, [behind, wide]), lines=[GATE], labels=Scripted())
+    assert result.counts["gate"] == {"forward": 2, "backward": 0}
+
+
 def test_something_unknown_that_leaves_a_crowd_is_not_dropped(tmp_path):
     crowd = [
         block(RED, 1, 9, way=(30, 260)),

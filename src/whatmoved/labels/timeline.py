@@ -46,10 +46,17 @@ class Timeline:
                     slot.blobs.setdefault(heir, blob)
 
     def extend_back(self, subject: Subject, since: float) -> None:
-        """Place a subject in the frames before it was first found, by its velocity."""
-        for slot in self.slots:
-            if slot.moment.time > since and subject not in slot.blobs:
-                slot.placed.setdefault(subject, subject.expected(slot.moment.time))
+        """Place a subject in the frames before it was first found, by its velocity.
+
+        It goes back to `since`, and further for as long as another's blob may have hidden it.
+        """
+        for slot in reversed(self.slots):
+            box = subject.expected(slot.moment.time)
+            is_hidden = any(inside(box, blob.box) > 0.7 for blob in slot.blobs.values())
+            if slot.moment.time <= since and not is_hidden:
+                return
+            if subject not in slot.blobs:
+                slot.placed.setdefault(subject, box)
 
     def release(self, unasked: Label | None) -> Moment:
         """The oldest frame, in which parted subjects replace the blobs that they account for.
