@@ -6,7 +6,7 @@ import sys
 
 PARTS = [
     *("dropin", "detector", "methods", "whole"),
-    *("accuracy", "tracking", "archives", "search", "studies", "live", "view", "labels"),
+    *("accuracy", "tracking", "archives", "pieces", "search", "studies", "live", "view", "labels"),
 ]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
