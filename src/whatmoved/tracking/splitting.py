@@ -79,7 +79,9 @@ def _has_lasted(target: Any, x: float, y: float, elapsed: float, p: Parameters) 
     if not target.neck:
         target.neck_x, target.neck_y = x, y
     target.neck += elapsed
-    travel = length(x - target.neck_x, y - target.neck_y)
+    # Within a wide gap the neck jumps about, so it counts no further than the target has gone.
+    gone = length(target.vx, target.vy) * target.neck
+    travel = min(length(x - target.neck_x, y - target.neck_y), gone)
     return (target.neck > p.neck_seconds) & (travel > p.stride * min(target.width, target.height))
 
 
