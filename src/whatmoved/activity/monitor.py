@@ -104,7 +104,7 @@ class Activity:
                 continue
             if found.id not in self._paths:
                 self._fill_in(moment, found, candidates.confirm(found.id), happenings)
-            self._follow(found, time, moment.index, step, happenings)
+            self._follow(found, time, moment.index, step, happenings, moment.interpolated)
             if found.moving and (found.label is None or self._is_wanted(found.label)):
                 moving.append(found)
         happenings += self._end_tracks(time - p.hidden_seconds)
@@ -146,7 +146,13 @@ class Activity:
         return [each for track in ended for each in self._end(track)]
 
     def _follow(
-        self, found: MovingObject, time: float, frame: int, step: float, happenings: list[Happening]
+        self,
+        found: MovingObject,
+        time: float,
+        frame: int,
+        step: float,
+        happenings: list[Happening],
+        interpolated: bool = False,
     ) -> None:
         track, box = found.id, found.box
         self._changes.see(found, time)
@@ -154,7 +160,7 @@ class Activity:
         before = path.time if path else None
         if path is None:
             path = self._paths[track] = PathRecorder(track, self._ruler, self.on_piece)
-        path.add(time, frame, step, found)
+        path.add(time, frame, step, found, interpolated)
         if not (self._lines or self._zones):
             return
         x, y = anchor_of(self._anchor, box, found.centroid)

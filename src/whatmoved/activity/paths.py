@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from whatmoved.activity.ruler import Ruler
-from whatmoved.activity.sightings import EARLY, FIELDS, MOVING, Rows, as_sightings
+from whatmoved.activity.sightings import EARLY, FIELDS, INTERPOLATED, MOVING, Rows, as_sightings
 from whatmoved.records.activity import Track
 from whatmoved.records.moment import Box, MovingObject
 
@@ -74,11 +74,13 @@ class PathRecorder:
         self._track, self._ruler, self._on_piece = track, ruler, on_piece
         self._numbers, self._samples, self._distance = array("d"), Samples(), 0.0
 
-    def add(self, time: float, frame: int, step: float, found: MovingObject) -> None:
+    def add(
+        self, time: float, frame: int, step: float, found: MovingObject, interpolated: bool = False
+    ) -> None:
         """Take the next sighting."""
         if len(self._numbers) >= FIELDS * MAX_SAMPLES:
             self._hand_on()
-        flags = MOVING * found.moving + (EARLY if found.doubt else 0)
+        flags = MOVING * found.moving + EARLY * bool(found.doubt) + INTERPOLATED * interpolated
         self._numbers.extend((time, frame, step, *found.box, *found.centroid, found.area, flags))
         self.time, self.label = time, found.label
 

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from whatmoved.activity.sightings import Rows
+from whatmoved.activity.sightings import INTERPOLATED, Rows
 from whatmoved.records.picture import Size
 from whatmoved.settings.activity import ActivitySettings
 
@@ -13,6 +13,7 @@ SPEED_SECONDS = 0.75
 
 _SAMPLES = 9
 _OTHERS = np.array([np.delete(np.arange(_SAMPLES), each) for each in range(_SAMPLES)])
+_LEAST_FILL = 0.8
 
 _HALO = 1 / 400
 """Of the picture's longer side: about one analysed pixel, by which a mask overshoots its object.
@@ -65,7 +66,12 @@ class Ruler:
         low = np.maximum(np.minimum(rows - reach, lasts + 1 - 2 * reach), firsts)
         high = np.minimum(low + 2 * reach - 1, lasts)
         chosen = np.rint(np.linspace(low, high, _SAMPLES, axis=1)).astype(int)
-        places = np.array(self.project(*self._steady_places(sightings["box"][chosen])))
+        flags, ends = sightings["flags"], lasts[:, None]
+        while (is_guess := (flags[chosen] & INTERPOLATED > 0) & (chosen < ends)).any():
+            chosen += is_guess  # On to a frame that was analysed.
+        boxes = sightings["box"][chosen]
+        places = np.array(self.project(*self._steady_places(boxes)))
+        places[:, _is_swollen(boxes, sightings["area"][chosen])] = np.nan
         # Near zero, float32 is precise enough, and twice as fast.
         places = (places - self._origin[:, None, None]).astype(np.float32)
         times = (times[chosen] - times[chosen[:, :1]]).astype(np.float32)
@@ -113,6 +119,12 @@ class Ruler:
         """The boxes' centres, or their feet when measuring on the ground."""
         x1, y1, x2, y2 = np.moveaxis(np.asarray(boxes, float), -1, 0)
         return (x1 + x2) / 2, y2 if self._on_ground else (y1 + y2) / 2
+
+
+def _is_swollen(boxes: Rows, areas: Rows) -> Rows:
+    """Which boxes in each row are much emptier than the fuller ones, as when a speck has joined."""
+    fills = areas / np.prod(boxes[..., 2:] - boxes[..., :2], axis=-1, dtype=float).clip(1)
+    return np.asarray(fills < _LEAST_FILL * np.sort(fills)[:, [-_SAMPLES // 3]])
 
 
 def _median(values: Rows) -> Rows:

@@ -25,7 +25,7 @@ SIGHTING = np.dtype(
         ("flags", "<u4"),
     ]
 )
-MOVING, EARLY = 1, 2
+MOVING, EARLY, INTERPOLATED = 1, 2, 4
 """Flags. An early sighting is from before the object was confirmed."""
 
 FIELDS = 11
