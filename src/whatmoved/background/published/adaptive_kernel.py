@@ -81,20 +81,21 @@ def update_adaptive(
                 distance = total(offset * offset)
                 background |= candidate & (weight_sum < share) & (distance < near * variance)
                 fits = candidate & (distance < match * variance)
-                weight = where(fits, weight + rate, weight)
-                step = where(fits, rate / weight, 0)
-                variance = clip(variance + step * (distance - variance), least, most)
-                store_shape(shapes, slot, channels, variance, mean + step * offset)
-                matched |= fits
-                overtaken |= weight > previous
+                if any_of(fits):
+                    weight = where(fits, weight + rate, weight)
+                    step = where(fits, rate / weight, 0)
+                    variance = clip(variance + step * (distance - variance), least, most)
+                    store_shape(shapes, slot, channels, variance, mean + step * offset)
+                    matched |= fits
+                    overtaken |= weight > previous
             weight = where(weight < decay, 0, weight)
             store(weights, slot * WIDTH, weight)
             weight_sum, previous = weight_sum + weight, weight
 
         if rate > 0:
-            scale_weights(weights, group, count, where(weight_sum > 0, 1 / weight_sum, 0))
+            room = where(matched, 1, keep)  # A new component takes the rest.
+            scale_weights(weights, group, count, where(weight_sum > 0, room / weight_sum, 0))
             if not all_of(matched):
-                scale_weights(weights, group, count, where(matched, 1, keep))
                 count = min(count + 1, ranks)
                 weight = where(weight_sum > 0, rate, 1)
                 put_last(weights, shapes, group, count, channels, ~matched, weight, initial, value)
