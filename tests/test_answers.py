@@ -132,3 +132,35 @@ def test_a_dash_of_five_frames_is_an_event_and_a_flash_of_one_is_set_aside(tmp_p
     result = scan(tmp_path, film(picture, 7))
     assert spans(result) == pytest.approx(np.array([(2, 2.2)]))
     assert result.set_aside == {"brief": 1}
+
+
+def test_what_is_passing_in_the_first_frame_is_not_removed(tmp_path):
+    def picture(t):
+        first = with_box(YARD, 100 + 90 * t, size=(40, 30))
+        return with_box(first, 20 + 90 * t, 90, (60, 50), (200, 60, 40))
+
+    result = scan(tmp_path, film(picture, 9))
+    assert len(result.tracks) == 2
+    assert result.changes == []
+
+
+def test_a_shaking_camera_is_scanned_all_the_same(tmp_path):
+    random = np.random.default_rng(0)
+
+    def picture(t):
+        jolt = cv2.getRotationMatrix2D((160, 120), 3 * (3 < t < 3.15), 1)
+        jolt[:, 2] += random.normal(0, 3, 2)
+        view = with_box(YARD, 100 * (t - 5) - 24)
+        return cv2.warpAffine(view, jolt, SIZE, borderMode=cv2.BORDER_REFLECT)
+
+    result = scan(tmp_path, film(picture, 9))
+    assert result.unscanned == []
+    assert spans(result) == pytest.approx(np.array([(5, 8.4)]), abs=0.4)
+
+
+@pytest.mark.parametrize(("options", "seconds"), [({}, 600), ({"hold": 90}, 90)])
+def test_a_time_lapse_holds_what_has_stopped_for_longer(options, seconds):
+    detector = wm.Detector(fps=0.25, **options)
+    frames = film(lambda t: with_box(YARD, 100, 60, (50, 90)) if t >= 40 else YARD, 720, 0.25)
+    seen = [moment.time for moment in map(detector.update, frames) if moment.objects]
+    assert seen[-1] - seen[0] == pytest.approx(seconds, abs=10)

@@ -93,8 +93,8 @@ def test_the_background_may_be_an_array(street):
 def test_every_setting_is_a_typed_keyword():
     others = {*LiveSettings.model_fields, *PageSettings.model_fields, *BatchSettings.model_fields}
     others -= {"jobs", "piece_length"}
-    assert set(ScanKeywords.__annotations__) == wm.Settings.model_fields.keys() - others
-    assert set(SearchKeywords.__annotations__) >= Query.model_fields.keys()
+    assert ScanKeywords.__optional_keys__ == wm.Settings.model_fields.keys() - others
+    assert SearchKeywords.__optional_keys__ >= Query.model_fields.keys()
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)

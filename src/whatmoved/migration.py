@@ -1,7 +1,10 @@
 """Bringing the state of a detector saved in format 1 up to today's."""
 
+from dataclasses import astuple
+
 import numpy as np
 
+from whatmoved.background.auto.scene_change import SceneChange
 from whatmoved.records.picture import State
 from whatmoved.tracking.targets import BRIEF, CONFIRMED, TARGET
 
@@ -31,7 +34,7 @@ def upgraded(state: State) -> State:
     state = state | {"tracker.targets": targets, "tracker.shape": np.zeros(0, np.int64)}
     state |= {"tracker.count": np.array(len(targets)), "verdicts": np.zeros(0, np.int64)}
     if "method.upheaval" in state:
-        state["method.scene_change"] = state["method.upheaval"][:1]  # The usual texture.
+        state["method.scene_change"] = np.array(astuple(SceneChange(*state["method.upheaval"][:1])))
         state["method.gate.skipped"] = np.array(-1.0)
         state["method.levels"] = np.array([0.0, 1.0, 0.0])
     return state

@@ -173,6 +173,7 @@ class Parameters:
     camera_texture: float = 0.75  # With less of the usual texture in place, the camera is checked:
     nudge_share: float = 0.02  # (A steadied shift of this share of the width is a scene change.)
     camera_shift: float = 3  # it has moved if one pan and zoom explains this displacement.
+    jolt_shift: float = 30  # Up to this in all, it may be a jolt, and has to last.
 
     # Association: cost = (distance / reach)² + these weights × the other two misfits.
     size_weight: float = 0.5  # For |log| of the ratio of areas,

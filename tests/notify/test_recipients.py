@@ -131,7 +131,7 @@ def test_messages_wait_for_a_broker_and_states_survive_its_restart(tmp_path, cap
 
 def test_a_missing_extra_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "paho.mqtt.client", None)
-    with pytest.raises(SettingsError, match=r'-m pip install "paho-mqtt>=2"$'):
+    with pytest.raises(SettingsError, match=r'-m pip install "paho-mqtt>=[\d.]+"$'):
         MqttPublisher(Address.parse("mqtt://127.0.0.1"), "home")
 
 

@@ -185,3 +185,15 @@ def test_a_vanished_object_does_not_ride_on_one_that_passes_its_way():
         return [*vanishing, (130, 10 + 40 * t, 20, 20, 200)]
 
     assert {len(objects) for t, objects in follow(bodies, 4) if t > 1.6} == {1}
+
+
+@RATES
+def test_vehicles_that_arrive_touching_are_parted_once_their_size_is_known(fps):
+    def bodies(t):
+        lone = [(80 * t - 40, y, 40, 24, 200) for y in (90, 130)] if t < 4.5 else []
+        x = 60 * (t - 5) - 70
+        return lone or [(x, 92, 40, 24, 200), (x + 30, 112, 40, 24, 90)]
+
+    last = follow(bodies, 9, fps)[-1][1]
+    assert [found.confirmed for found in last] == [True, True]
+    assert [found.box[2] - found.box[0] for found in last] == pytest.approx([40, 40], abs=6)

@@ -68,6 +68,7 @@ class ChangeFinder:
         if is_first:
             self._lasting, self._previous, self._scene = now.copy(), now, image
             self._changed_at = np.full((rows, columns), time)
+            self._began, self._fleeting = time, np.zeros((rows, columns), np.uint8)
             return []
         low, high = _quantiles(now[::8, ::8, 0], 0.01, 0.99)
         least = p.change_contrast * max(high - low, high / 2)
@@ -75,6 +76,8 @@ class ChangeFinder:
         self._previous = now
         differs = _differs(now, self._lasting, least)
         cv2.morphologyEx(differs, cv2.MORPH_CLOSE, _DISC, differs)
+        if time - self._began < p.change_seconds + _INTERVAL:
+            self._fleeting |= differs  # The first picture showed something that was passing.
         self._carriers.forget(time)
         scale = np.tile((columns / self._size[0], rows / self._size[1]), 2)
         busy, joined = np.zeros_like(differs), cv2.dilate(differs, _DISC)
@@ -96,7 +99,8 @@ class ChangeFinder:
             unsettled = np.count_nonzero(times > time - p.change_seconds)
             if unsettled >= (1 - p.hidden_share) * len(times) or (region & busy[window]).any():
                 continue
-            if len(times) > p.change_area * differs.size:
+            had_lasted = 2 * np.count_nonzero(self._fleeting[window] & region) < len(times)
+            if had_lasted and len(times) > p.change_area * differs.size:
                 left, top, width, height = cv2.boundingRect(region)
                 corners = np.add((left, top, left + width, top + height), (x, y, x, y))
                 box = tuple(np.rint(corners / scale).astype(int).tolist())
@@ -107,6 +111,7 @@ class ChangeFinder:
                     continue  # It stopped of its own accord, and may go on.
                 changes += found
             differs[window] &= ~region
+            self._fleeting[window] &= ~region
             self._lasting[window][region > 0] = now[window][region > 0]
         # Elsewhere the lasting state follows the light, too slowly for an object to creep in.
         free = 1 - cv2.max(cv2.dilate(differs, _SQUARE), busy)

@@ -12,6 +12,7 @@ from whatmoved.parameters import Parameters
 from whatmoved.regions.boxes import bounds_of, grown, shared_area
 from whatmoved.simd.compiler import inlined, kernel
 from whatmoved.simd.memory import Bytes, Floats
+from whatmoved.tracking.sizes import usual_area
 from whatmoved.tracking.targets import (
     BRIEF,
     CONFIRMED,
@@ -30,6 +31,7 @@ from whatmoved.tracking.targets import (
 def confirm(
     targets: Any,
     mask: Bytes,
+    sizes: Floats,
     stirs: Bytes,
     restlessness: Floats,
     cell: int,
@@ -51,16 +53,27 @@ def confirm(
             target.restlessness = _mean(restlessness, grown(box, margin, margin), cell)
             target.from_nowhere = age > 0 and not _is_beside(targets, target, p.engulfed_ratio)
         target.sightings += 1
-        _weigh_travel(targets, target, rows, columns, time, p)
+        _weigh_travel(targets, target, sizes, rows, columns, age, time, p)
         if step:
             _weigh_stirs(target, stirs, restlessness, cell, rows * columns, age, step, time, p)
 
 
 @inlined
 def _weigh_travel(
-    targets: Any, target: Any, rows: int, columns: int, time: float, p: Parameters
+    targets: Any,
+    target: Any,
+    sizes: Floats,
+    rows: int,
+    columns: int,
+    age: float,
+    time: float,
+    p: Parameters,
 ) -> None:
-    """Travel is several strides in one direction. A hop, however far, is only one."""
+    """Travel is several strides in one direction. A hop, however far, is only one.
+
+    It takes twice as many in a restless place, and for something small that has swayed
+    before, or has not yet had the time to.
+    """
     box, origin = bounds_of(target), target.origin
     across = _shift(origin[0], box[0], origin[2], box[2], columns)
     down = _shift(origin[1], box[1], origin[3], box[3], rows)
@@ -71,16 +84,20 @@ def _weigh_travel(
     is_onward = across * target.heading_x + down * target.heading_y > 0
     target.strides = target.strides + min(strides, p.strides - 1) if is_onward else 1.0
     target.heading_x, target.heading_y = across, down
+    target.turns += not is_onward
     _set_origin(target, box)
     target.moved_at = time
     if not has_travelled(target):
         # Noise hops about in small blobs, for a few frames. So do feet and shadows.
         is_small = target.area < p.distinct_area * rows * columns
         is_fleeting = is_small and time - target.born < p.least_confidence
-        needed = p.strides * (1 + min(target.restlessness / p.restless_share, 1.0))
+        may_sway = is_small and (target.turns > 1 or age < 2 * p.head_start)
+        unrest = 1.0 if may_sway else target.restlessness / p.restless_share
+        needed = p.strides * (1 + min(unrest, 1.0))
         if target.strides + 0.5 < needed or is_fleeting:
             return
-        if _is_beside(targets, target, p.fragment_share):
+        is_whole = target.area > p.whole_share * usual_area(target.y2, sizes, p)
+        if not is_whole and _is_beside(targets, target, p.fragment_share):
             return
         target.stirred = 0.0
     target.travelled_at, target.doubt = time, CONFIRMED

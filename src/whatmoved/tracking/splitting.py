@@ -60,8 +60,10 @@ def cut_at_neck(
         larger, smaller = (one, other) if one.area > other.area else (other, one)
         is_pair = smaller.area and (are_two(one, other, sizes, p) or (is_upright and axis == 0))
         if is_pair and smaller.area > p.minor_piece * larger.area:
-            x1, y1, x2, y2 = _around(profile, box, axis, place - 1, place + 2)
-            if not _has_lasted(target, (x1 + x2) / 2, (y1 + y2) / 2, elapsed, p):
+            along, angle = (place + 0.5 - _PLACES / 2) / _GRID, math.pi * axis / _AXES
+            x = box[0] + (0.5 + along * math.cos(angle)) * (box[2] - box[0])
+            y = box[1] + (0.5 + along * math.sin(angle)) * (box[3] - box[1])
+            if not _has_lasted(target, x, y, elapsed, p):
                 return False
             reshape(target, larger, time)
             begin(twin, smaller, target.blob, time)

@@ -28,6 +28,7 @@ TARGET = np.dtype(
             "restlessness",  # That of the place where it appeared.
             "stirred",  # Seconds of movement in place.
             "strides heading_x heading_y",  # How many it has taken one way, and the last of them.
+            "turns",  # How many ways it has set off.
             "moved_at travelled_at",  # When it last stirred or travelled, and last travelled.
         )
         for name in names.split()
@@ -103,7 +104,7 @@ def begin(target: Any, part: Part, blob: int, time: float) -> None:
     """Make a new target of these pixels."""
     reshape(target, part, time)
     target.vx = target.vy = target.confidence = target.stirred = 0.0
-    target.strides = target.heading_x = target.heading_y = 0.0
+    target.strides = target.turns = target.heading_x = target.heading_y = 0.0
     target.born = target.moved_at = target.clear_at = time
     target.travelled_at = -np.inf
     target.id, target.sightings, target.doubt, target.blob = 0, 0, BRIEF, blob

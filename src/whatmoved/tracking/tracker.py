@@ -77,7 +77,7 @@ class Tracker:
             count = place_merged(table, count, *found, sizes, time, elapsed, packed)
             targets = table[: update_lone(table, count, *found, sizes, self._profile, time, packed)]
             cells = motion.stirs, motion.restlessness, motion.cell, motion.age
-            confirm(targets, mask, *cells, step, time, packed)
+            confirm(targets, mask, sizes, *cells, step, time, packed)
             self._count, shown, self._next_id = list_sightings(
                 targets, self._sightings, mask, self._size, time, elapsed, self._next_id, packed
             )

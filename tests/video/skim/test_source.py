@@ -2,6 +2,8 @@ import cv2
 import numpy as np
 import pytest
 
+import whatmoved as wm
+from tests.support.scans import run_command
 from tests.support.videos import (
     backdrop,
     overwrite,
@@ -12,6 +14,7 @@ from tests.support.videos import (
 )
 from whatmoved.settings import Settings
 from whatmoved.video import open_source
+from whatmoved.video.read.decoder import Decoder
 from whatmoved.video.skim.source import skim
 
 SIZE = (96, 64)
@@ -113,3 +116,25 @@ def test_gaps_and_a_cut_are_still_reported(tmp_path):
     path.write_bytes(path.read_bytes()[: packets[1700][0] + 100])
     warnings = " ".join(skimmed(path)[1])
     assert "36.00 s" in warnings and "cut off" in warnings
+
+
+@pytest.mark.parametrize("codec", ["libx264", "libx265"])
+def test_keyframes_alone_are_decoded_if_no_event_fits_between_them(tmp_path, monkeypatch, codec):
+    events = [(23.3, 25.3), (56.1, 58.1)]
+    footage = scene(SECONDS, moving=events, size=SIZE, noise=3, side=5)
+    path = write_video(tmp_path / "a.mp4", footage, gop=50, codec=codec, options={"bf": "0"})
+    decoded, place = [], Decoder._place
+    monkeypatch.setattr(Decoder, "_place", lambda *given: decoded.append(1) or place(*given))
+    with open_source(path) as source:
+        frames = list(skim(source, Settings(min_event=2)))
+    numbers = {frame.index for frame in frames}
+    assert all(numbers >= set(range(round(a * 25), round(b * 25))) for a, b in events)
+    assert len(decoded) < 0.35 * SECONDS * 25
+
+
+def test_a_fast_scan_says_what_it_is_sure_of(street, tmp_path, capsys):
+    ran = run_command(capsys, "scan", street, "--fast", "--min-event", "2", "-o", tmp_path)
+    assert "sure of movement that lasts 2 s" in ran.out
+    assert wm.load_result(tmp_path / street.stem).sure_of == 2
+    assert wm.scan(street, fast=True, output=tmp_path).sure_of == 1
+    assert wm.scan(street).sure_of is None

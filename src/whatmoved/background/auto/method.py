@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import astuple
+from dataclasses import astuple, fields
 
 import cv2
 import numpy as np
@@ -85,7 +85,7 @@ class AutoMethod:
             covered = sum(each.area for each in verdicts if each.is_object) / math.prod(
                 picture.size
             )
-            view = self._scene_change.observe(model, light, covered, elapsed)
+            view = self._scene_change.observe(model, light, self._offset, covered, elapsed)
             if view == View.MOVING:
                 model.inner[m.BACKGROUND] = planes[0]
             if view not in (View.KNOWN, View.RELIT):
@@ -172,7 +172,10 @@ class AutoMethod:
         self._as_arrays, self._reader.is_grey = map(bool, flags)
         black, gain, self._since_levels = state["levels"].tolist()
         self._levels = black, gain
-        self._scene_change = SceneChange(*state["scene_change"].tolist())
+        names = (each.name for each in fields(SceneChange))
+        self._scene_change = SceneChange(
+            **dict(zip(names, state["scene_change"].tolist(), strict=True))
+        )
 
     def _read(self, picture: Picture, elapsed: float = 0.0) -> Bytes:
         is_first = self._size is None

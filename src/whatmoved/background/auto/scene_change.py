@@ -56,14 +56,19 @@ class SceneChange:
     down: float = 0.0
     outwards: float = 0.0
 
-    def observe(self, model: BackgroundModel, light: Light, covered: float, elapsed: float) -> View:
+    def observe(
+        self, model: BackgroundModel, light: Light, offset: Offset, covered: float, elapsed: float
+    ) -> View:
         """Take in a frame whose candidates are chosen.
 
         Args:
+            offset: The shift that stabilisation has undone.
             covered: The share of the picture that confirmed objects had in the last frame.
         """
-        self.moved_for = self.moved_for + elapsed if self._has_moved(model, light, elapsed) else 0.0
-        if self.moved_for > p.stir_seconds:
+        moved = self._displacement(model, light, elapsed)
+        self.moved_for = self.moved_for + elapsed if moved > p.camera_shift else 0.0
+        is_far = self.moved_for and moved + math.hypot(*offset) > p.jolt_shift
+        if is_far or self.moved_for > p.stir_seconds - 1e-3:
             self.still_for = 0.0
             return View.MOVING
         if self.moved_for:
@@ -101,14 +106,15 @@ class SceneChange:
             self.displaced_for, (self.rest_x, self.rest_y) = 0.0, offset
         return self.displaced_for > p.long_rest_seconds / 2
 
-    def _has_moved(self, model: BackgroundModel, light: Light, elapsed: float) -> bool:
+    def _displacement(self, model: BackgroundModel, light: Light, elapsed: float) -> float:
+        """How far the camera is off its mark after stabilisation, if it is time to ask."""
         self.since_check += elapsed
         is_due = self.moved_for or self.since_check > p.stir_seconds - 1e-3
         if not is_due or light.familiar >= p.camera_texture * self.usual:
-            return False
+            return 0.0
         self.since_check = 0.0
         moved = movement(model.inner[m.BACKGROUND], model.inner[m.FRAME])
-        return moved.distance > p.camera_shift if moved else self.moved_for > 0
+        return moved.distance if moved else 2 * p.camera_shift * (self.moved_for > 0)
 
     def _is_relit(self, model: BackgroundModel, light: Light, elapsed: float) -> bool:
         """Much differs at once, and keeps its edges or came with a step in the light elsewhere."""
