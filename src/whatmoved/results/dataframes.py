@@ -11,7 +11,7 @@ from whatmoved.records.matches import Match
 from whatmoved.records.result import ScanResult, TableName
 from whatmoved.results.layout import BATCH_HEADER, TABLES
 from whatmoved.results.rows import FRACTIONAL, Row, columns, to_row, to_rows
-from whatmoved.results.tables import POSITION_COLUMNS, batch_row, position_rows, records_of
+from whatmoved.results.tables import POSITION_COLUMNS, batch_rows, position_rows, records_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -34,7 +34,7 @@ def joined_dataframe(results: Sequence[ScanResult], table: TableName) -> DataFra
     if table not in get_args(TableName):
         raise SettingsError(f"there is no table {table!r}: use {', '.join(get_args(TableName))}")
     if table == "summary":
-        rows = list(map(batch_row, results))
+        rows = batch_rows(results)
         names = dict.fromkeys([*BATCH_HEADER, *(name for row in rows for name in row)])
         frame: DataFrame = optional_module("pandas").DataFrame(rows, columns=[*names])
         return frame

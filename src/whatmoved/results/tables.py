@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from itertools import product
 from operator import attrgetter
 from pathlib import Path
 
@@ -135,7 +136,7 @@ def write_batch_table(
     path: Path, results: Sequence[ScanResult], failures: Sequence[tuple[str, str]]
 ) -> None:
     """One row an input, those that failed included. `failures` holds sources and causes."""
-    rows = [batch_row(result) for result in results]
+    rows = batch_rows(results)
     rows += [{"source": source, "error": cause} for source, cause in failures]
     header = list(dict.fromkeys([*BATCH_HEADER, *(key for row in rows for key in row), "error"]))
     names = [str(cell) for row in rows for cell in (*row, *row.values())]
@@ -144,7 +145,12 @@ def write_batch_table(
             write_row(row.get(name) for name in header)
 
 
-def batch_row(result: ScanResult) -> dict[str, object]:
+def batch_rows(results: Sequence[ScanResult]) -> list[dict[str, object]]:
+    labels = sorted({each.label for result in results for each in result.label_counts})
+    return [_batch_row(result, labels) for result in results]
+
+
+def _batch_row(result: ScanResult, labels: Sequence[str]) -> dict[str, object]:
     return rounded(
         {
             "source": result.source,
@@ -162,10 +168,22 @@ def batch_row(result: ScanResult) -> dict[str, object]:
                 for line, counts in result.counts.items()
                 for direction, count in counts.items()
             },
+            **_label_columns(result, labels),
             **study_columns(result),
             "warnings": "; ".join(result.warnings),
         }
     )
+
+
+def _label_columns(result: ScanResult, labels: Sequence[str]) -> dict[str, int | None]:
+    """A label that did not cross counts 0. Only crossings that were never named leave blanks."""
+    totals = {(each.line, each.label): each for each in result.label_counts}
+    has_crossings = any(any(counts.values()) for counts in result.counts.values())
+    absent = None if has_crossings and not totals else 0
+    return {
+        f"{line} {label} {way}": getattr(totals.get((line, label)), way, absent)
+        for line, label, way in product(result.counts, labels, ("forward", "backward"))
+    }
 
 
 def study_columns(result: ScanResult) -> dict[str, object]:
@@ -174,9 +192,6 @@ def study_columns(result: ScanResult) -> dict[str, object]:
     for total in result.traffic if result.settings.is_calibrated else ():
         for name in "forward_mean", "forward_p85", "backward_mean", "backward_p85":
             row[f"{total.line} {name.replace('_', ' ')} {total.speed_unit}"] = getattr(total, name)
-    for each in result.label_counts:
-        row[f"{each.line} {each.label} forward"] = each.forward
-        row[f"{each.line} {each.label} backward"] = each.backward
     for measure in result.measures:
         who = f"animal {measure.animal} " * (result.settings.animals != 1)
         if measure.zone is None:
