@@ -38,6 +38,11 @@ class HubModel:
     def __init__(self, name: str = DEFAULT_MODEL, *, resize: bool = False) -> None:
         if not is_installed():
             raise SettingsError(missing_extra("labels", "labels"))
+        if Path(name).is_file():
+            raise SettingsError(
+                f"labels: {name} is a file: give the folder of a transformers model, or in Python"
+                " a function that runs it"
+            )
         import torch
 
         with _quietly():
