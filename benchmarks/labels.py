@@ -7,7 +7,9 @@ pip install supervision && pip install --no-deps trackers
 import argparse
 import time
 from collections import defaultdict
+from importlib import import_module
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -26,14 +28,21 @@ PETS = DATA / "tracks" / "PETS09-S2L1" / "input.avi"
 TUD = DATA / "tracks" / "TUD-Stadtmitte" / "input.mp4"
 ROOM = DATA / "clips" / "one-by-one-person-detection.mp4"
 MOTORWAY = DATA / "clips" / "traffic_camera.mp4"
-GATE = [wm.Line("gate", (384, 0), (384, 576))]
 LANES = [wm.Line("up", (130, 503), (560, 503)), wm.Line("down", (715, 503), (1130, 503))]
-RACES = {
-    PETS: "14 forward and 18 backward, 21 objects; a tenth of the time",
-    ROOM: "6 objects; a fiftieth of the time",
+TARGETS = {
+    TUD: "box F1 ≥ 0.80 and MOTA ≥ 0.65",
+    PETS: "no worse than without; 14 and 18 crossings, 95% person; a tenth of the time",
+    MOTORWAY: "28 up and 24 down, within one; 95% vehicle, 90% car against truck or bus",
+    ROOM: "6 tracks; a fiftieth of the time",
 }
-HEAVY = []
-"""The line, time and x at which a truck or a bus crosses on the motorway (model-labelled)."""
+
+# The times and the x at which these cross the motorway's lines (model-labelled). The rest are cars.
+TRUCKS = [(2.1, 252), (2.6, 1073), (14.4, 1094), (14.6, 998)]
+VANS = [
+    *((2.2, 165), (5.6, 471), (9.5, 330), (11.7, 199), (18.7, 1074), (18.9, 163)),
+    *((18.9, 484), (19.0, 1090), (19.2, 205), (21.3, 934), (21.3, 173)),
+]
+"""With a camper and two trailers. People disagree on these, so they are scored apart."""
 
 
 def boxes_by_frame(result):
@@ -51,51 +60,83 @@ def box_scores(video, boxes):
     return f"box F1 {scores.f1:.3f}, MOTA {scores.mota:.3f}, IDF1 {scores.idf1:.3f}"
 
 
-def crossing_labels(result):
-    labels = {track.id: track.label for track in result.tracks}
-    return [(each, labels[each.track]) for each in result.crossings]
+def timed(work):
+    """What it returns, and its seconds on the clock and on the processor."""
+    began = time.perf_counter(), time.process_time()
+    return work(), np.subtract((time.perf_counter(), time.process_time()), began)
 
 
-def report_accuracy(model):
-    print("Boxes (target: TUD F1 ≥ 0.80 and MOTA ≥ 0.65; PETS no worse than without labels)")
-    for video in TUD, PETS:
-        for labels in False, model:
-            result = wm.scan(video, labels=labels, lines=GATE if video == PETS else [])
-            scores = box_scores(video, boxes_by_frame(result))
-            print(
-                f"{video.parent.name:16}{'with' if labels else 'without':9}{scores}", result.counts
-            )
-    people = [label == "person" for _, label in crossing_labels(result)]
-    result = wm.scan(MOTORWAY, labels=model, lines=LANES)
-    print("Motorway (target: 28 up and 24 down, within one)", result.counts)
-    crossings = crossing_labels(result)
-    vehicles = [label in VEHICLES for _, label in crossings]
-    classes = [(label in ("truck", "bus")) == is_heavy(each) for each, label in crossings]
-    print("Crossings named rightly")
-    for what, right, target in (
-        ("person, in PETS", people, 95),
-        ("vehicle, on the motorway", vehicles, 95),
-        ("car against truck or bus", np.logical_and(classes, vehicles), 90),
-    ):
-        print(f"{what:26}{sum(right):3} of {len(right)}{np.mean(right):6.0%}  target ≥ {target}%")
+def lines_for(video):
+    with open_source(video) as source:
+        width, height = source.size
+    return (
+        LANES if video == MOTORWAY else [wm.Line("middle", (width // 2, 0), (width // 2, height))]
+    )
 
 
-def is_heavy(crossing):
+def measure(video, model, peer, stride):
+    """Scan without labels, name that result afterwards, and scan with them."""
+    print(f"\n{video}" + (f"\ntarget: {TARGETS[video]}" if video in TARGETS else ""))
+    lines = lines_for(video)
+    wm.scan(video, end=2)  # Compiles.
+    with TemporaryDirectory() as folder:
+        report("without", video, *timed(lambda: wm.scan(video, lines=lines, output=folder)))
+        report("afterwards", video, *timed(lambda: wm.label(folder, model)[0]))
+    result, ours = timed(lambda: wm.scan(video, lines=lines, labels=model))
+    report("with", video, result, ours)
+    if peer is None:
+        return
+    (boxes, counts, share), seconds = timed(lambda: every_frame(video, peer, lines[0], stride))
+    theirs = seconds / share
+    if stride == 1:
+        boxes, objects = travellers(boxes)
+        show("every frame", theirs, counts, objects, "tracks", box_scores(video, boxes))
+    else:
+        show("every frame", theirs, f"estimated from {len(boxes)} frames")
+    print("ours takes 1/{:.0f} of the time, and 1/{:.0f} of the processor's".format(*theirs / ours))
+
+
+def show(name, seconds, *facts):
+    print("{:12}{:7.1f} s{:7.1f} core-s ".format(name, *seconds), *facts, flush=True)
+
+
+def report(name, video, result, seconds):
+    scores = box_scores(video, boxes_by_frame(result))
+    show(name, seconds, result.counts, len(result.tracks), "tracks", scores)
+    for what, right in namings(video, result.crossings) if result.label_counts else ():
+        print(f"    {what:28}{sum(right):3} of {len(right)}{np.mean(right):6.0%}")
+
+
+def namings(video, crossings):
+    """Whether each track that crosses a line is named rightly."""
+    crossings = {each.track: each for each in crossings}.values()
+    if video == PETS:
+        yield "person", [each.label == "person" for each in crossings]
+    if video == MOTORWAY:
+        classes = {
+            each: each.label in (("truck", "bus") if is_among(each, TRUCKS) else ("car",))
+            for each in crossings
+        }
+        yield "vehicle", [each.label in VEHICLES for each in crossings]
+        yield "car against truck or bus", [classes[c] for c in classes if not is_among(c, VANS)]
+        yield "the same, if vans are cars", [*classes.values()]
+
+
+def is_among(crossing, places):
     return any(
-        line == crossing.line and abs(at - crossing.time) < 0.5 and abs(x - crossing.point[0]) < 40
-        for line, at, x in HEAVY
+        abs(at - crossing.time) < 0.4 and abs(x - crossing.point[0]) < 35 for at, x in places
     )
 
 
 def every_frame(video, model, line, stride):
-    """The model on whole frames, with ByteTrack: boxes by frame, counts, and the seconds spent.
+    """The model on whole frames, with ByteTrack: boxes by frame, counts, and the share of frames.
 
-    With a stride, only the time is of use: it is scaled up to all frames.
+    With a stride, only its time is of use.
     """
     import supervision as sv
     from trackers import ByteTrackTracker
 
-    boxes, counter, began = {}, LineCounter(line), time.perf_counter()
+    boxes, counter = {}, LineCounter(line)
     with open_source(video) as source:
         tracker = ByteTrackTracker(frame_rate=source.fps)
         for frame in source.frames():
@@ -112,7 +153,7 @@ def every_frame(video, model, line, stride):
             for track, *box in rows.tolist():
                 x, y = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
                 counter.update(track, frame.time, x, y, *counter.locate(x, y, box))
-    return boxes, counter.counts, (time.perf_counter() - began) * stride
+    return boxes, counter.counts, len(boxes) / (frame.index + 1)
 
 
 def travellers(boxes):
@@ -127,51 +168,27 @@ def travellers(boxes):
     return {index: rows[np.isin(rows[:, 0], kept)] for index, rows in boxes.items()}, len(kept)
 
 
-def race(video, name, peer, stride):
-    """Both count across the picture's middle. Neither is charged for loading the model."""
-    with open_source(video) as source:
-        width, height = source.size
-    line = wm.Line("middle", (width // 2, 0), (width // 2, height))
-    print(f"\n{video}" + (f" (target: {RACES[video]})" if video in RACES else ""), flush=True)
-    wm.scan(video, end=2)
-    began = time.perf_counter()
-    result = wm.scan(video, labels=name, lines=[line])
-    ours, scores = time.perf_counter() - began, box_scores(video, boxes_by_frame(result))
-    print(
-        f"ours        {ours:8.1f} s",
-        result.counts[line.name],
-        len(result.tracks),
-        "objects",
-        scores,
-    )
-    boxes, counts, theirs = every_frame(video, peer, line, stride)
-    if stride == 1:
-        boxes, objects = travellers(boxes)
-        print(f"every frame {theirs:8.1f} s", counts, objects, "objects", box_scores(video, boxes))
-    else:
-        print(f"every frame {theirs:8.1f} s, estimated from one frame in {stride}")
-    print(f"ours takes 1/{theirs / ours:.1f} of the time", flush=True)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("videos", nargs="*", type=Path, help="race on these, and skip accuracy")
+    parser.add_argument("videos", nargs="*", type=Path, help="measure these instead")
     parser.add_argument("--model", default=DEFAULT_MODEL, help="a hub name or a folder")
-    parser.add_argument("--quick", action="store_true", help="time the peer on one frame in 50")
+    parser.add_argument("--quick", action="store_true", help="only the two short measurements")
+    parser.add_argument(
+        "--stride", type=int, default=100, help="time the peer on one frame in so many; 1 scores it"
+    )
     options = parser.parse_args()
     if not is_installed() or not (options.videos or DATA.is_dir()):
         print(f"Not measured: this needs the extra 'labels', and videos or footage in {DATA}.")
         return
-    began = time.perf_counter()
-    model = load_model(wm.Settings(labels=options.model))
-    print(f"{options.model} on {model.device}, loaded in {time.perf_counter() - began:.1f} s")
+    model, seconds = timed(lambda: load_model(wm.Settings(labels=options.model)))
+    print(f"{options.model} on {model.device}, loaded in {seconds[0]:.1f} s")
     peer = HubModel(options.model, resize=True)
     for each in model, peer:
         each(np.zeros((240, 320, 3), np.uint8))
-    if not options.videos:
-        report_accuracy(options.model)
-    for video in options.videos or RACES:
-        race(video, options.model, peer, 50 if options.quick else 1)
+    import_module("trackers")  # Not on the peer's time.
+    given = [video.resolve() for video in options.videos]
+    for video in given or ((TUD, ROOM) if options.quick else TARGETS):
+        measure(video, options.model, None if video in (TUD, MOTORWAY) else peer, options.stride)
 
 
 if __name__ == "__main__":
