@@ -101,6 +101,20 @@ def test_spans_without_a_scan_are_named(archive):
     assert wm.search("out", daily="22:00:01-22:00:08").unscanned == []
 
 
+@pytest.mark.parametrize(
+    ("question", "cause"),
+    [
+        ({"start": "22:00", "end": "23:20"}, "a time of day needs its date"),
+        ({"start": "2026-03-31 22:00"}, "no recording covers it"),
+        ({"daily": "03:00-04:00"}, "no recording covers it"),
+        ({"end": "2024-03-31 22:00"}, "no recording covers it"),
+    ],
+)
+def test_a_question_beyond_every_recording_says_so(scanned, question, cause):
+    found = wm.search(scanned / "out", **question)
+    assert found == [] and any(cause in gap.cause for gap in found.unscanned)
+
+
 @pytest.mark.parametrize("length", [0, 20_000, None])
 def test_a_damaged_store_is_named_and_the_rest_is_searched(archive, capsys, length):
     store = EVENING / "tracks.sqlite"

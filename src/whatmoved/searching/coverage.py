@@ -14,9 +14,12 @@ from whatmoved.records.spans import Span, common_spans, spans_without
 from whatmoved.results.folder import input_of
 from whatmoved.searching.inputs import asked_spans, daily_spans
 from whatmoved.searching.request import Request
+from whatmoved.settings.times import timecode
 
 _JOINT = 2.0
 """Seconds. Names give starts to the second, so a shorter gap between two files is none."""
+
+_DAY = 86_400
 
 _NUMBERING = re.compile(r"\d{4}[-\d_.:T /\\]*")
 
@@ -42,11 +45,19 @@ def _inside(result: ScanResult, request: Request) -> Iterator[Gap]:
     causes += [(span, "the camera moved or frames are missing") for span in result.unscanned]
     if end is not None and result.end >= end - 1 / result.fps:
         causes.append(((result.end, inf), "the scan ended there"))
+    elif asked and asked[0][0] >= result.end and not _is_by_the_clock(request):
+        hint = "; a time of day needs its date, or --daily" * bool(clock)
+        cause = f"it is only {timecode(result.end)} long{hint}"
+        yield Gap(result.source, *request.settings.span, None, None, cause)
     for span, cause in causes:
         for first, last in common_spans([span], [span] if asked is None else asked):
             until = None if last == inf else last
             clocks = (clock.at(at) if clock and at is not None else None for at in (first, until))
             yield Gap(result.source, first, until, next(clocks), next(clocks), cause)
+
+
+def _is_by_the_clock(request: Request) -> bool:
+    return bool(request.query.daily or request.settings.spans_clock_times)
 
 
 def _camera(result: ScanResult) -> object:
@@ -70,9 +81,16 @@ def _between(results: Sequence[ScanResult], request: Request) -> Iterator[Gap]:
     first = clock.seconds(given.start) if isinstance(given.start, datetime) else covered[0][0]
     last = max(end for _, end, _ in covered)
     last = clock.seconds(given.end) if isinstance(given.end, datetime) else last
-    spans = [(first, last)]
-    if daily := request.query.daily:
-        spans = common_spans(spans, daily_spans(daily, clock, last))
+
+    def asked_between(first: float, last: float) -> list[Span]:
+        daily, spans = request.query.daily, [(first, last)] * (first < last)
+        return common_spans(spans, daily_spans(daily, clock, last)) if daily else spans
+
+    # A question that misses every recording is taken a day further on its open sides.
+    spans = asked_between(first, last) or asked_between(
+        first if isinstance(given.start, datetime) else min(first, last) - _DAY,
+        last if isinstance(given.end, datetime) else max(first, last) + _DAY,
+    )
     for start, end in spans_without(spans, [each[:2] for each in covered]):
         if end - start > _JOINT:
             source = covered[max(bisect_left(covered, (start,)) - 1, 0)][2]
