@@ -60,7 +60,7 @@ def test_a_line_finds_what_crossed_it_and_filters_narrow_that(parade, visit):
         cards.filter(has_text="car").click()
         expect(page.locator("#where")).to_contain_text("2025-06-02 00:00:0")
         page.reload()
-        expect(cards).to_have_text([re.compile(r"00:00:01.*blue car · 3\d km/h")])
+        expect(cards).to_have_text([re.compile(r"00:00:01.*blue car · 3\d\skm/h")])
         page.click("#show-tables")
         expect(page.locator("#tables")).to_contain_text(re.compile(r"backwardcar13\d\.\d km/h"))
         page.keyboard.press("Escape")
@@ -82,6 +82,8 @@ def test_a_drag_draws_a_box_though_the_video_is_gone(parade, tmp_path, visit):
         draw(page, (100, 170), (200, 238))
         expect(page.locator("#review-objects button:has(img)")).to_have_text([re.compile("yellow")])
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
+        draw(page, (100, 130), (200, 180))
+        expect(page.locator("#review-counts")).to_contain_text("2touched0visits")
         page.click("#find-clear")
         expect(page.locator("#found-count")).to_have_text("3")
 

@@ -107,7 +107,7 @@ class Search:
         return {
             "input": self._entry(result).number,
             "searched": result.searched,
-            "speed_unit": unit if settings.is_calibrated else None,
+            "speed_unit": unit if settings.is_calibrated and not settings.animals else None,
             "speed_factor": factor,
             "matches": list(map(_ROW, result.matches)),
         }

@@ -43,7 +43,8 @@ export class MatchCard {
   get about() {
     const [label, colours, direction, change, speed] = this.facts;
     const { speed_unit: unit, speed_factor: factor } = this.units;
-    const pace = unit && speed != null && `${(speed * factor).toFixed(speed * factor < 10)} ${unit}`;
+    const shown = speed * factor;
+    const pace = unit && speed != null && `${shown.toFixed(shown < 10)}\u00a0${unit}`;
     const looks = [colours.join("/"), label].filter(Boolean).join(" ");
     return [change && `${change} something`, looks, pace, direction, fileOf(this.input)];
   }

@@ -6,9 +6,13 @@ import { forwardOf } from "./shapes.js";
 
 const NOTE = "Draw a line in Set up to count what crosses it.";
 
-/** `counts`, `zones` and the names of `directions` are `[name, value]` pairs. */
-export function showCounts(root, { counts, zones, directions, events }, shapes, note = NOTE) {
-  const text = JSON.stringify([counts, zones, directions, events, shapes]);
+/**
+ * `counts`, `zones` and the names of `directions` are `[name, value]` pairs. `touched` counts the
+ * objects at a search's box, since one that only brushes it makes no visit.
+ */
+export function showCounts(root, totals, shapes, note = NOTE) {
+  const { counts, zones, directions, events, touched } = totals;
+  const text = JSON.stringify([counts, zones, directions, events, touched, shapes]);
   if (root.shown === text) return;
   root.shown = text;
   const lines = counts.map(([name, { forward, backward }]) => {
@@ -27,6 +31,7 @@ export function showCounts(root, { counts, zones, directions, events }, shapes, 
     row(
       "zone",
       name,
+      touched > visits && figure(touched, "touched"),
       figure(visits, `${visits === 1 ? "visit" : "visits"}, ${length(dwell)} inside`),
     ),
   );

@@ -11,7 +11,8 @@ export function showTotals(overview, parts, search) {
   const shapes = shape ? [shape] : parts.flatMap((part) => part.shapes);
   const { counts, zones, directions } = answer;
   const note = "Draw a line to count what crossed it.";
-  showCounts($("review-counts"), { counts, zones, directions }, shapes, note);
+  const touched = shape && search.matches.length;
+  showCounts($("review-counts"), { counts, zones, directions, touched }, shapes, note);
   $("review-stale").hidden = !overview.stale;
   const { problems = [], gaps = [], warnings = [] } = search?.answer ?? {};
   const kinds = [
