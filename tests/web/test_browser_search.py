@@ -60,9 +60,11 @@ def test_a_line_finds_what_crossed_it_and_filters_narrow_that(parade, visit):
         cards.filter(has_text="car").click()
         expect(page.locator("#where")).to_contain_text("2025-06-02 00:00:0")
         page.reload()
-        expect(cards).to_have_text([re.compile(r"00:00:01.*blue car · 3\d\skm/h")])
+        expect(cards).to_have_text([re.compile(r"00:00:01.*blue car · (29|30|31)\skm/h")])
         page.click("#show-tables")
-        expect(page.locator("#tables")).to_contain_text(re.compile(r"backwardcar13\d\.\d km/h"))
+        expect(page.locator("#tables")).to_contain_text(
+            re.compile(r"backwardcar1(29|30|31)\.\d km/h")
+        )
         page.keyboard.press("Escape")
         with page.expect_download() as table:
             page.click("#download")
