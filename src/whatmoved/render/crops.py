@@ -67,8 +67,8 @@ class CropKeeper:
         self._looks.pop(track, None)
         if not (views := self._views.pop(track, None)):
             return Appearance()
-        images, (x1, y1, x2, y2) = [_to_bgr(view) for view in views], views[0].inner
-        colours = main_colours(images[0][y1:y2, x1:x2], views[0].mask)
+        images = [_to_bgr(view) for view in views]
+        colours = main_colours(images[0], views[0].inner, views[0].mask)
         return Appearance(list(map(_encoded, views, images, strict=True)), colours)
 
     def _look(self, moment: Moment, found: MovingObject, earlier: Box | None) -> None:
