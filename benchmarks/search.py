@@ -61,18 +61,20 @@ def busy_days(output, days):
 
 
 def whole_process(*arguments, repeats):
-    """The command's least seconds, and in one more run the memory of all its processes."""
-    command, runs, peak = [sys.executable, "-m", "whatmoved", "search", *arguments], [], 0
+    """The command's least seconds, and in one more run what all its processes use."""
+    command, runs = [sys.executable, "-m", "whatmoved", "search", *arguments], []
     for _ in range(repeats):
-        began = time.perf_counter(), sum(os.times()[2:4])
+        began = time.perf_counter()
         subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-        runs.append(np.subtract((time.perf_counter(), sum(os.times()[2:4])), began))
-    process = psutil.Popen(command, stdout=subprocess.DEVNULL)
+        runs.append(time.perf_counter() - began)
+    process, peak, busy = psutil.Popen(command, stdout=subprocess.DEVNULL), 0, {}
     while process.poll() is None:
         with suppress(psutil.Error):
-            peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children()]))
+            family = [process, *process.children(recursive=True)]  # A fork server has the workers.
+            peak = max(peak, sum(each.memory_info().rss for each in family))
+            busy |= {each.pid: sum(each.cpu_times()[:2]) for each in family}
         time.sleep(0.02)
-    return "{:.2f} s ({:.2f} s of processor), {:.0f} MB".format(*np.min(runs, 0), peak / 1e6)
+    return f"{min(runs):.2f} s ({sum(busy.values()):.2f} s of processor), {peak / 1e6:.0f} MB"
 
 
 def in_library(day, shapes):
