@@ -44,7 +44,7 @@ export class MatchCard {
     const [label, colours, direction, change, speed] = this.facts;
     const { speed_unit: unit, speed_factor: factor } = this.units;
     const shown = speed * factor;
-    const pace = unit && speed != null && `${shown.toFixed(shown < 10)}\u00a0${unit}`;
+    const pace = unit && speed != null && `${shown.toFixed(shown < 10)} ${unit}`;
     const looks = [colours.join("/"), label].filter(Boolean).join(" ");
     return [change && `${change} something`, looks, pace, direction, fileOf(this.input)];
   }
