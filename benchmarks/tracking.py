@@ -32,11 +32,14 @@ LANES = [wm.Line("up", (410, 503), (545, 503)), wm.Line("down", (725, 503), (850
 
 
 def follow_pets():
-    """Boxes from `Detector.update`, which sees no future frames."""
+    """Boxes from `Detector.update`, which sees no future frames, of all that it confirms."""
     with open_source(PETS / "input.avi") as source:
         detector = wm.Detector(fps=source.fps)
-        moments = (detector.update(frame.picture, frame.time) for frame in source.frames())
-        return {moment.index: boxes_of(moment.objects) for moment in moments}
+        seen = [detector.update(frame.picture, frame.time).objects for frame in source.frames()]
+    kept = {found.id for objects in seen for found in objects if found.confirmed}
+    return dict(
+        enumerate(boxes_of(each for each in objects if each.id in kept) for objects in seen)
+    )
 
 
 def mog2_pets():

@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from typing import Any
 
+import numpy as np
+
 from whatmoved.evaluation.boxes import boxes_in, tally_boxes
 from whatmoved.evaluation.labels import Labels
 from whatmoved.evaluation.methods import OURS, MethodOutput
@@ -26,7 +28,8 @@ class Scorer:
         self._tallies: defaultdict[str, Tally] = defaultdict(Counter)
         self._labelled: Boxes = {}
         self._found: defaultdict[str, Boxes] = defaultdict(dict)
-        self._frames = 0
+        self._confirmed: defaultdict[str, set[int]] = defaultdict(set)
+        self._size, self._frames = (0, 0), 0
 
     def add(self, step: FrameOutputs) -> None:
         """Score a frame, if it has truth."""
@@ -53,26 +56,33 @@ class Scorer:
         self._labelled[index] = labelled
         for name, output in outputs.items():
             height, width = output.mask.shape
+            self._size = width, height
             if output.objects is None:
                 found = boxes_in(output.mask, self._settings.smallest((width, height)))
             else:
                 found = boxes_of(output.objects)
-            found = self._found[name][index] = truth.counted(index, found)
-            self._tallies[name].update(tally_boxes(labelled, found, (width, height)))
+                self._confirmed[name].update(each.id for each in output.objects if each.confirmed)
+            self._found[name][index] = truth.counted(index, found)
 
     def scores(self) -> list[Score]:
         """A score for each method."""
         rates = {each.name: each.fps for each in self._runner.methods}
         return [
             Score(self._runner.sequence.name, name, self._frames, rates.get(name), **self._of(name))
-            for name in self._tallies
+            for name in self._tallies or self._found
         ]
 
     def _of(self, name: str) -> dict[str, Any]:
-        values = measures(self._tallies[name])
-        if self._labelled:
-            tracks = score_tracks(self._labelled, self._found[name])
-            values["box_f1"] = tracks.f1
-            if name in OURS:  # The others give their objects no ids.
-                values |= {"mota": tracks.mota, "idf1": tracks.idf1}
+        if not self._labelled:
+            return measures(self._tallies[name])
+        found, tally = self._found[name], Counter[str]()
+        if name in self._confirmed:  # As in a scan's tables, from the first sighting.
+            kept = list(self._confirmed[name])
+            found = {index: rows[np.isin(rows[:, 0], kept)] for index, rows in found.items()}
+        for index, labelled in self._labelled.items():
+            tally.update(tally_boxes(labelled, found[index], self._size))
+        tracks = score_tracks(self._labelled, found)
+        values = measures(tally) | {"box_f1": tracks.f1}
+        if name in OURS:  # The others give their objects no ids.
+            values |= {"mota": tracks.mota, "idf1": tracks.idf1}
         return values

@@ -96,7 +96,7 @@ def _weigh_travel(
         needed = p.strides * (1 + min(unrest, 1.0))
         if target.strides + 0.5 < needed or is_fleeting:
             return
-        is_whole = target.area > p.whole_share * usual_area(target.y2, sizes, p)
+        is_whole = target.area > p.minor_piece * usual_area(target.y2, sizes, p)
         if not is_whole and _is_beside(targets, target, p.fragment_share):
             return
         target.stirred = 0.0
