@@ -180,6 +180,7 @@ class Parameters:
     most_resize: float = 2  # which counts up to this: a lost object comes back as a sliver.
     appearance_weight: float = 1  # For 1 − likeness.
     most_cost: float = 1.4  # No blob is taken at a higher cost.
+    speck_share: float = 0.04  # Nor one with less of the object's area, as a codec leaves behind.
     merge_cost: float = 0.25  # Of staying inside a blob that covers its predicted box.
     reach: float = 0.6  # In sizes; it grows by one for each second unseen.
     first_reach: float = 12  # Sizes a second, while the velocity is unknown.
@@ -206,7 +207,8 @@ class Parameters:
     engulfed_ratio: float = 3  # A blob this many times a resting object's area is something else.
     neck: float = 0.65  # Two lobes are joined by a neck under this share of their thickness,
     figure_neck: float = 0.8  # or this if both stand upright.
-    neck_seconds: float = 0.25  # It has to show for this long, and travel a stride.
+    lobe_fill: float = 0.4  # Each fills this share of its box, as the bars of a door do not.
+    neck_seconds: float = 0.25  # The neck has to show for this long, and travel a stride.
 
     # Confirmation.
     stride: float = 0.2  # Sizes that both of two opposite edges must move for one stride:

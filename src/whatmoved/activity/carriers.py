@@ -65,6 +65,11 @@ class Carriers:
                 carrier, most = track, overlap
         return carrier
 
+    def let_go(self, track: int, box: Box, since: float) -> float:
+        """When the track last covered most of a thing that has lain there since this time."""
+        held = (at for at, its in self._paths[track] if 2 * _shared(box, its) > _area(box))
+        return max([since, *held])
+
 
 def _area(box: Box) -> int:
     return (box[2] - box[0]) * (box[3] - box[1])

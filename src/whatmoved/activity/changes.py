@@ -128,6 +128,7 @@ class ChangeFinder:
         if track is None or not is_watched:
             return []
         self._count += 1
+        time = self._carriers.let_go(track, box, time) if kind == "left" else time
         before, after = (
             to_image(each.transpose(2, 0, 1), is_grey=False) for each in (self._scene, image)
         )
@@ -164,7 +165,9 @@ def _kind(
     if abs(now - was) < least / 2:
         return None
     inside = cv2.erode(cv2.morphologyEx(region, cv2.MORPH_CLOSE, _DISC), _DISC) > 0
-    if not inside.any():  # A codec's leftovers are thin.
+    if (
+        not inside.any() or min(cv2.boundingRect(region)[2:]) < len(_DISC) - 1
+    ):  # A codec's leftovers are thin.
         return None
     old, new = (cv2.Laplacian(each[..., 0], cv2.CV_32F)[inside] for each in (before, after))
     if old @ new > p.same_texture * math.sqrt(

@@ -33,7 +33,7 @@ def associate(
         target = targets[index]
         predict(target, elapsed, p)
         target.blob, target.next, target.area = HIDDEN, -1, 0.0
-        target.host, target.stay_cost = _host(target, blobs, runs), p.most_cost
+        target.host, target.stay_cost = _host(target, blobs, runs, p), p.most_cost
         if target.host >= 0:
             misfit = 1 - likeness(target.appearance, mask, planes, box_of(target), p)
             target.stay_cost = p.merge_cost + p.appearance_weight * misfit
@@ -54,11 +54,12 @@ def associate(
 
 
 @inlined
-def _host(target: Any, blobs: Any, runs: Table) -> int:
+def _host(target: Any, blobs: Any, runs: Table, p: Parameters) -> int:
     box, most, host = box_of(target), 0.0, HIDDEN
     first, last = blobs_near(blobs, box)
     for label in range(first, last):
-        if shared_area(box, bounds_of(blobs[label])) > most:
+        is_speck = blobs[label].area < p.speck_share * target.usual_area
+        if not is_speck and shared_area(box, bounds_of(blobs[label])) > most:
             area = part_within(runs, label, box).area
             if area > max(most, _LEAST_OVERLAP * min(target.usual_area, blobs[label].area)):
                 most, host = area, label
@@ -78,7 +79,7 @@ def _cheapest(
         limit = min(least, blob.cost if blob.owner >= 0 else np.inf)
         away = length((blob.x1 + blob.x2) / 2 - target.x, (blob.y1 + blob.y2) / 2 - target.y)
         cost = (away / reach) ** 2
-        if cost < limit and blob.area:
+        if cost < limit and blob.area > p.speck_share * target.usual_area:
             cost += p.size_weight * min(abs(math.log(blob.area / target.usual_area)), p.most_resize)
             misfit = 1 - likeness(target.appearance, mask, planes, bounds_of(blob), p)
             cost += p.appearance_weight * misfit

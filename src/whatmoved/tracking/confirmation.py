@@ -81,6 +81,9 @@ def _weigh_travel(
     strides = length(across, down) / max(stride, p.shortest_stride)
     if strides < 1:
         return
+    if target.doubt and target.confidence < p.hidden_seconds and _is_merged(targets, target):
+        _set_origin(target, box)  # Its box may only be sliding about within another's blob.
+        return
     is_onward = across * target.heading_x + down * target.heading_y > 0
     target.strides = target.strides + min(strides, p.strides - 1) if is_onward else 1.0
     target.heading_x, target.heading_y = across, down
@@ -143,6 +146,14 @@ def _weigh_stirs(
         target.doubt = LIGHT
     else:
         target.doubt = RESTLESS if target.moved_at > target.born + step else STILL
+
+
+@inlined
+def _is_merged(targets: Any, target: Any) -> bool:
+    members = 0
+    for index in range(len(targets)):
+        members += targets[index].blob == target.blob
+    return members > 1
 
 
 @inlined

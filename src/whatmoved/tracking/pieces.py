@@ -8,7 +8,7 @@ from whatmoved.regions.components import Table, absorb, blobs_near, part_within,
 from whatmoved.simd.compiler import inlined, kernel
 from whatmoved.simd.memory import Floats
 from whatmoved.tracking.sizes import are_two
-from whatmoved.tracking.targets import GONE, box_of, stands_alone
+from whatmoved.tracking.targets import GONE, box_of, has_travelled, stands_alone
 
 
 @kernel
@@ -66,6 +66,6 @@ def _is_piece(
         return False
     gap = p.piece_gap * max(width, height)
     is_missing = body.area + piece.area < (1 + p.hidden_share) / 2 * target.usual_area
-    if in_place and (is_missing or stacked):
+    if in_place and (is_missing or stacked) and has_travelled(target):
         gap = max(gap, target.height / 2)  # Something stands in front of its middle.
     return part_within(runs, target.blob, grown(box, gap + 1, gap + 1)).area > 0

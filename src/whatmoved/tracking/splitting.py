@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from whatmoved.geometry import Bounds
 from whatmoved.parameters import Parameters
-from whatmoved.regions.boxes import bounds_of
+from whatmoved.regions.boxes import area_of, bounds_of
 from whatmoved.regions.components import Table, part_within
 from whatmoved.simd.compiler import inlined
 from whatmoved.simd.memory import Bytes, Floats
@@ -59,7 +59,8 @@ def cut_at_neck(
         other = part_within(runs, target.blob, _around(profile, box, axis, place + 1, _PLACES))
         larger, smaller = (one, other) if one.area > other.area else (other, one)
         is_pair = smaller.area and (are_two(one, other, sizes, p) or (is_upright and axis == 0))
-        if is_pair and smaller.area > p.minor_piece * larger.area:
+        is_solid = min(one.area / area_of(one.box), other.area / area_of(other.box)) > p.lobe_fill
+        if is_pair and is_solid and smaller.area > p.minor_piece * larger.area:
             along, angle = (place + 0.5 - _PLACES / 2) / _GRID, math.pi * axis / _AXES
             x = box[0] + (0.5 + along * math.cos(angle)) * (box[2] - box[0])
             y = box[1] + (0.5 + along * math.sin(angle)) * (box[3] - box[1])
