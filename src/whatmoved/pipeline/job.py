@@ -72,13 +72,14 @@ def scan_source(
     Args:
         folder: Where to write the results, as `result_folders` chose it. Those of a cancelled scan
             stay in a folder `unfinished` inside it, and leave earlier results as they were.
-        onlookers: Sinks that are no reason to decode, if the store would do.
+        sinks: They are given every frame in order, so with any the scan is in one piece.
+        onlookers: The same, but they are no reason to decode, if the store would do.
         keep: False leaves tracks, crossings and visits out of the result, to hold memory flat.
         fingerprint: Stored with the results, for telling later whether they are current.
         background: A picture of the empty scene.
-        sinks: They are given every frame in order, so with any the scan is in one piece.
     """
-    settings, sinks = in_seconds(source, settings.for_input(source.path)), list(sinks)
+    settings = in_seconds(source, settings.for_input(source.path))
+    sinks, onlookers = list(sinks), list(onlookers)
     result = new_result(source, settings)
     result.fingerprint = fingerprint
 
@@ -89,7 +90,7 @@ def scan_source(
 
     def fill(store: Store, analysis: Analysis, draft: Path | None) -> None:
         crops = keep or draft is not None
-        if not sinks and (pieces := plan_pieces(source, settings)):
+        if not (sinks or onlookers) and (pieces := plan_pieces(source, settings)):
             tasks = piece_tasks(source, settings, pieces, crops=crops, background=background)
             whole = scan_pieces(source, tasks, result, store, draft, sharing, progress, cancel)
             _note_reading(source, result, store, whole.gaps, whole.set_aside)

@@ -54,6 +54,13 @@ def test_an_object_that_rests_through_a_warm_up_keeps_its_track(tmp_path):
     assert findings(cut) == like(whole)
 
 
+def test_an_object_may_rest_where_its_like_rested_through_a_warm_up(tmp_path):
+    actors = [walker(0, 18, rest=45), walker(0, 87, rest=20)]
+    whole, cut = both(film(tmp_path / "night.mp4", 120, actors))
+    assert cut.track_count == 2
+    assert findings(cut) == like(whole)
+
+
 def test_a_piece_may_run_on_past_all_of_the_next(tmp_path):
     actors = [walker(0, 5, rest=80), walker(1, 60), walker(2, 105)]
     whole, cut = both(film(tmp_path / "night.mp4", 120, actors), length=20)
@@ -154,7 +161,8 @@ def test_labels_carry_across_a_seam(tmp_path):
     assert len({track.label for track in cut.tracks}) == 2
 
 
-def test_someone_in_view_as_a_piece_begins_does_not_hide_the_next_to_stand_there(data):
+@pytest.mark.parametrize(("span", "visit"), [((37, 103), (74.5, 87.1)), ((0, 140), (92.1, 120.2))])
+def test_who_enters_during_a_warm_up_does_not_hide_the_next_to_stand_there(data, span, visit):
     path = data / "clips/one-by-one-person-detection.mp4"
-    result = wm.scan(path, start=37, end=103, piece_length=33, jobs=1)
-    assert [round(event.end) for event in result.events if 72 < event.start < 90] == [87]
+    result = wm.scan(path, start=span[0], end=span[1], piece_length=33, jobs=1)
+    assert pytest.approx(visit, abs=0.5) in [(event.start, event.end) for event in result.events]

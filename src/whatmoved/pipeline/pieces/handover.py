@@ -15,14 +15,14 @@ _MOVED_OFF = 0.2
 
 
 class Handover:
-    """The next piece takes for background what has stayed in place since it began to read.
+    """The next piece may take for background what stays in place during its warm-up.
 
     So this one runs on until each such object has moved off or gone, for `hold` at most.
     """
 
     def __init__(self, piece: Piece, hold: float) -> None:
         self._piece, self._hold = piece, hold
-        self._places: dict[int, Box | None] = {}  # None once the next piece knows the object.
+        self._places: dict[int, tuple[Box, float]] = {}  # Where each object is, and since when.
         self._time, self._shared, self._doubted = math.inf, 0.0, -math.inf
 
     def is_due(self, moment: Moment, *, after_gap: bool) -> bool:
@@ -32,14 +32,12 @@ class Handover:
             return False
         self._shared += 0 if after_gap else max(time - self._time, 0)
         self._time = time
-        is_new = self._shared > piece.warm_up / 5  # By now the next piece has a background.
+        stay = piece.warm_up / 5  # Enough to get into the next piece's first background.
         for found in moment.objects:
-            place = self._places.setdefault(found.id, None if is_new else found.box)
-            if place and is_new and overlap(place, found.box) < _MOVED_OFF:
-                self._places[found.id] = None
-            elif place and not is_new:
-                self._places[found.id] = found.box
-            elif place and found.confirmed:
+            place, since = self._places.get(found.id, (None, 0.0))
+            if place is None or overlap(place, found.box) < _MOVED_OFF:
+                self._places[found.id] = found.box, self._shared
+            elif found.confirmed and since + stay < min(self._shared, piece.warm_up):
                 self._doubted = self._shared
         if moment.scene_changed or moment.camera_moving:
             self._doubted = self._shared

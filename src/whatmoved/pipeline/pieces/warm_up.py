@@ -10,13 +10,15 @@ from whatmoved.records.moment import Box, Moment
 
 
 class WarmUp:
-    """The sink that calms the place of whoever was in view as the piece began.
+    """The sink that calms the place of whoever comes into view early in a piece.
 
-    Until they are confirmed, their stirs are all that is known of that place. It would stay
+    Until they are confirmed, their stirs are much of what is known of that place. It would stay
     restless for minutes, and the next person to stand there would seem to be at rest.
     """
 
     def __init__(self, detector: Detector) -> None:
+        # Or the next to rest in the same place, and look the same, would pass for background.
+        detector.distrust_start(detector.settings.hold_at(1 / detector.fps))
         self._detector = detector
         self._start: float | None = None
         self._waiting: dict[int, tuple[float, Box]] = {}
@@ -30,7 +32,8 @@ class WarmUp:
                 self._waiting.setdefault(found.id, (age, found.box))
             elif found.id in self._waiting:
                 born, first = self._waiting.pop(found.id)
-                self._detector.calm(grown(union(first, found.box), 0.1), 1 - born / age)
+                box = grown(union(first, found.box), 0.1)
+                self._detector.calm(box, 1 - born / p.restless_seconds)
 
     def finish(self, happenings: Sequence[Happening]) -> None:
         pass
