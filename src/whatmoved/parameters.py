@@ -230,10 +230,10 @@ class Parameters:
     nuisance_seconds: float = 10  # Movement in place that goes on longer no longer counts.
     pause_seconds: float = 1  # An object is at rest after this long without travel or stir,
     pause_growth: float = 3  # and this much longer for each second that it has fidgeted.
-    flutter_area: float = 0.001  # A smaller candidate is not listed in a restless place,
-    flutter_sightings: float = 5  # nor elsewhere before this many frames.
-    sliver: float = 0.35  # Nor is a box at the picture's edge with this little depth to its length,
-    sliver_seconds: float = 0.5  # for this long.
+    flutter_area: float = 0.001  # A smaller candidate is listed late in a restless place,
+    flutter_sightings: float = 5  # and elsewhere after this many frames.
+    sliver: float = 0.35  # So is a box at the picture's edge with this little depth to its length,
+    sliver_seconds: float = 0.5  # after this long.
     backlog_seconds: float = 60  # How far back a confirmed track is filled in.
 
     # Things left and removed.

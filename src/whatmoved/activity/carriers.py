@@ -66,9 +66,12 @@ class Carriers:
         return carrier
 
     def let_go(self, track: int, box: Box, since: float) -> float:
-        """When the track last covered most of a thing that has lain there since this time."""
+        """When the track last covered most of a thing that has lain there since this time.
+
+        That is a second later at most, as a track may stay behind with the thing.
+        """
         held = (at for at, its in self._paths[track] if 2 * _shared(box, its) > _area(box))
-        return max([since, *held])
+        return min(max([since, *held]), since + p.pause_seconds)
 
 
 def _area(box: Box) -> int:

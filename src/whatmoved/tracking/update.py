@@ -174,7 +174,7 @@ def _is_moving(target: Any, time: float, p: Parameters) -> Any:
 
 @inlined
 def _is_worth_listing(target: Any, columns: int, rows: int, time: float, p: Parameters) -> Any:
-    """Not a sliver that is just entering or leaving, nor a speck where things keep stirring."""
+    """Not a sliver that is just entering or leaving, nor a speck that may be gone at once."""
     width, height = target.x2 - target.x1, target.y2 - target.y1
     thin = ((target.x1 <= 0) | (target.x2 >= columns)) & (width < p.sliver * height)
     flat = ((target.y1 <= 0) | (target.y2 >= rows)) & (height < p.sliver * width)
@@ -183,6 +183,6 @@ def _is_worth_listing(target: Any, columns: int, rows: int, time: float, p: Para
     elif time - target.clear_at <= p.sliver_seconds:
         return False
     is_speck = (target.area < p.flutter_area * columns * rows) & (target.doubt != 0)
-    return target.id or not (
-        is_speck and (target.restlessness > p.stir_share or target.sightings < p.flutter_sightings)
-    )
+    is_new = target.sightings < p.flutter_sightings and time - target.born < p.glitch_seconds
+    is_leaf = target.restlessness > p.stir_share and time - target.born < p.distinct_seconds
+    return target.id or not (is_speck and (is_new or is_leaf))
