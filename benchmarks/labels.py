@@ -103,6 +103,8 @@ def show(name, seconds, *facts):
 def report(name, video, result, seconds):
     scores = box_scores(video, boxes_by_frame(result))
     show(name, seconds, result.counts, len(result.tracks), "tracks", scores)
+    for each in result.label_counts:
+        print(f"    {each.line} {each.label}: {each.forward} forward, {each.backward} backward")
     for what, right in namings(video, result.crossings) if result.label_counts else ():
         print(f"    {what:28}{sum(right):3} of {len(right)}{np.mean(right):6.0%}")
 
@@ -186,7 +188,8 @@ def main():
     for each in model, peer:
         each(np.zeros((240, 320, 3), np.uint8))
     import_module("trackers")  # Not on the peer's time.
-    given = [video.resolve() for video in options.videos]
+    known = {video.resolve(): video for video in TARGETS}
+    given = [known.get(video.resolve(), video) for video in options.videos]
     for video in given or ((TUD, ROOM) if options.quick else TARGETS):
         measure(video, options.model, None if video in (TUD, MOTORWAY) else peer, options.stride)
 
