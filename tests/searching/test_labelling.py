@@ -4,6 +4,7 @@ import whatmoved as wm
 from tests.support.scans import contents
 from tests.support.toys import GATE, Scripted, parade
 from whatmoved.errors import InputError
+from whatmoved.render.drawing import Pen
 
 
 @pytest.fixture
@@ -34,3 +35,14 @@ def test_results_without_crops_are_named_as_such(scanned):
     (scanned / "tracks.sqlite").unlink()
     with pytest.raises(InputError, match="holds no pictures of its tracks"):
         wm.label(scanned, Scripted())
+
+
+def test_labels_given_afterwards_are_drawn_in_clips(tmp_path, monkeypatch):
+    video, out = parade(tmp_path / "parade.mp4"), tmp_path / "out"
+    wm.label(wm.scan(video, output=out), Scripted())
+    written = []
+    monkeypatch.setattr(Pen, "label", lambda pen, text, *_, **__: written.append(text))
+    wm.search(out, label="car", clips=True, overlay=True, output=tmp_path / "found")
+    assert "2 car" in written
+    wm.scan(video, output=out, clips=True, overlay=True)
+    assert "1 person" in written

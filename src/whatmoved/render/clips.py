@@ -71,7 +71,7 @@ class _Replay:
         self._as_planes = source.pictures.matrix is not None
         self._path, self._result, self._offset = folder / "objects.jsonl", result, 0
         self._labels: dict[int, str | None] = {}
-        if result.settings.overlay and result.settings.label_model:
+        if result.settings.overlay and (folder / STORE).exists():
             with open_store(folder / STORE) as store:
                 self._labels = store.labels()
 

@@ -165,6 +165,7 @@ def _drawer(
 ) -> Callable[[Frame], Image]:
     """Draws the time and, unless `bare`, these objects with the lines and zones."""
     overlay = Overlay(Settings() if bare else result.settings, clock=result.clock)
+    overlay.labels = {match.track: match.label for match in matches}
     ids = [] if bare else [match.track for match in matches]
     tracks: list[Rows] = Lookup(result).sightings(ids) if ids else []
     times = [np.ascontiguousarray(rows["time"]) for rows in tracks]
