@@ -78,15 +78,16 @@ def main():
     parser.add_argument("--quick", action="store_true", help="small pictures and two pieces")
     parser.add_argument("--only", choices=["archive", "fast", "traffic", "scaling"])
     parser.add_argument("--height", type=int, help="of the pictures; default: 1080")
+    parser.add_argument("--minutes", type=int, help="default: 60")
     options = parser.parse_args()
     minutes, height = (14, 180) if options.quick else (60, 1080)
-    camera = Camera(options.height or height)
+    minutes, camera = options.minutes or minutes, Camera(options.height or height)
     still, busy = (lambda make=make: make(camera, minutes * 60) for make in (archive, traffic))
     print(f"{minutes} min of {camera}, on {cv2.getNumberOfCPUs()} cores")
-    scan(busy(), camera, end=5)  # Compiles the kernels if need be.
+    scan(still(), camera, start=38, end=44)  # Compiles the kernels if need be.
     parts = {
         "archive": lambda: compare("2% activity", still(), camera),
-        "fast": lambda: compare("2% activity, --fast", still(), camera, fast=True),
+        "fast": lambda: compare("Keyframes alone", still(), camera, fast=True, min_event=2),
         "traffic": lambda: compare("Traffic", busy(), camera),
         "scaling": lambda: scaling("Traffic", busy(), camera),
     }
