@@ -66,12 +66,9 @@ class Ruler:
         low = np.maximum(np.minimum(rows - reach, lasts + 1 - 2 * reach), firsts)
         high = np.minimum(low + 2 * reach - 1, lasts)
         chosen = np.rint(np.linspace(low, high, _SAMPLES, axis=1)).astype(int)
-        flags, ends = sightings["flags"], lasts[:, None]
-        while (is_guess := (flags[chosen] & INTERPOLATED > 0) & (chosen < ends)).any():
-            chosen += is_guess  # On to a frame that was analysed.
-        boxes = sightings["box"][chosen]
-        places = np.array(self.project(*self._steady_places(boxes)))
-        places[:, _is_swollen(boxes, sightings["area"][chosen])] = np.nan
+        chosen, is_doubtful = _best_sightings(sightings, chosen, lasts)
+        places = np.array(self.project(*self._steady_places(sightings["box"][chosen])))
+        places[:, is_doubtful] = np.nan
         # Near zero, float32 is precise enough, and twice as fast.
         places = (places - self._origin[:, None, None]).astype(np.float32)
         times = (times[chosen] - times[chosen[:, :1]]).astype(np.float32)
@@ -119,6 +116,20 @@ class Ruler:
         """The boxes' centres, or their feet when measuring on the ground."""
         x1, y1, x2, y2 = np.moveaxis(np.asarray(boxes, float), -1, 0)
         return (x1 + x2) / 2, y2 if self._on_ground else (y1 + y2) / 2
+
+
+def _best_sightings(sightings: Rows, chosen: Rows, lasts: Rows) -> tuple[Rows, Rows]:
+    """Analysed frames in place of the chosen ones, and which of those to leave out.
+
+    A choice stays as it is if fewer than two frames would remain.
+    """
+    flags, analysed, ends = sightings["flags"], chosen.copy(), lasts[:, None]
+    while (is_guess := (flags[analysed] & INTERPOLATED > 0) & (analysed < ends)).any():
+        analysed += is_guess
+    is_swollen = _is_swollen(sightings["box"][analysed], sightings["area"][analysed])
+    first = analysed.min(axis=1, where=~is_swollen, initial=len(flags), keepdims=True)
+    is_enough = ((analysed > first) & ~is_swollen).any(axis=1, keepdims=True)
+    return np.where(is_enough, analysed, chosen), is_swollen & is_enough
 
 
 def _is_swollen(boxes: Rows, areas: Rows) -> Rows:
