@@ -10,8 +10,10 @@ from unittest.mock import patch
 import cv2
 
 import whatmoved as wm
-from benchmarks.recordings import Camera, archive, traffic
+from benchmarks.recordings import Camera, archive, piece, traffic
+from whatmoved.pipeline.pieces.plan import plan_pieces
 from whatmoved.pipeline.pieces.task import PieceTask
+from whatmoved.video import open_source
 
 CORES = 2, 4, 8, 16, 64
 
@@ -42,58 +44,52 @@ def scan(path, camera, **options):
     return Run(time.perf_counter() - began, processor_time() - used, result)
 
 
-def serial_share(path, camera, **options):
-    """With one thread and one piece at a time: the share spent outside pieces, and their number."""
-    inside, scan_piece, threads = [], PieceTask.scan, cv2.getNumThreads()
+def compare(name, path, camera, length, **options):
+    with open_source(path) as source:
+        count = len(plan_pieces(source, wm.Settings.checked(piece_length=length, **options)))
+    if not count:
+        raise SystemExit(f"{path.name} is too short to be cut")
+    inside, scan_piece = [], PieceTask.scan
 
     def timed(*arguments):
-        used = processor_time()
+        used = time.process_time()
         file = scan_piece(*arguments)
-        inside.append(processor_time() - used)
+        inside.append(time.process_time() - used)
         return file
 
-    cv2.setNumThreads(1)
+    whole, used = scan(path, camera, piece_length="inf", **options), time.process_time()
     with patch.object(PieceTask, "scan", timed):
-        total = scan(path, camera, jobs=1, **options).processor
-    cv2.setNumThreads(threads)
-    return 1 - sum(inside) / total, len(inside)
-
-
-def compare(name, path, camera, **options):
-    whole, cut = scan(path, camera, piece_length="inf", **options), scan(path, camera, **options)
-    print(f"{name}\n  one piece {whole}\n  in pieces {cut}")
-    cost, gain = cut.processor / whole.processor - 1, whole.wall / cut.wall
-    print(f"  {cost:+.1%} processor time (target +10% at most), {gain:.2f}× as fast", flush=True)
-
-
-def scaling(name, path, camera):
-    share, count = serial_share(path, camera)
-    print(f"{name}: {count} pieces, and {share:.1%} of the work is serial (planning, stitching).")
-    gains = (f"{1 / (share + (1 - share) / cores):.1f}× on {cores}" for cores in CORES)
-    print(f"  By Amdahl's law, with a piece for each core: {', '.join(gains)}", flush=True)
+        cut = scan(path, camera, piece_length=length, **options)
+    # All that this process does outside pieces: planning, stitching and writing the tables.
+    serial = (time.process_time() - used - sum(inside)) / cut.processor
+    cost = cut.processor / whole.processor
+    print(f"{name}\n  one piece {whole}\n  {count:2} pieces {cut}")
+    print(f"  {cost - 1:+.1%} processor time (target +10%), {whole.wall / cut.wall:.2f}× as fast")
+    gains = (f"{1 / cost / (serial + (1 - serial) / n):.1f}× on {n}" for n in CORES)
+    print(f"  {serial:.1%} is serial. By Amdahl's law, against one core, with a piece for each:")
+    print(f"  {', '.join(gains)}", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="small pictures and two pieces")
-    parser.add_argument("--only", choices=["archive", "fast", "traffic", "scaling"])
+    parser.add_argument("--quick", action="store_true", help="two pieces of traffic at 360p")
+    parser.add_argument("--only", choices=["archive", "fast", "traffic"])
     parser.add_argument("--height", type=int, help="of the pictures; default: 1080")
     parser.add_argument("--minutes", type=int, help="default: 60")
+    parser.add_argument("--piece-length", help="default: as a scan chooses")
     options = parser.parse_args()
-    minutes, height = (14, 180) if options.quick else (60, 1080)
+    minutes, height, only = (26, 360, "traffic") if options.quick else (60, 1080, None)
     minutes, camera = options.minutes or minutes, Camera(options.height or height)
-    still, busy = (lambda make=make: make(camera, minutes * 60) for make in (archive, traffic))
     print(f"{minutes} min of {camera}, on {cv2.getNumberOfCPUs()} cores")
-    scan(still(), camera, start=38, end=44)  # Compiles the kernels if need be.
+    scan(piece(camera, 0, camera.height // 10), camera)  # Compiles the kernels if need be.
     parts = {
-        "archive": lambda: compare("2% activity", still(), camera),
-        "fast": lambda: compare("Keyframes alone", still(), camera, fast=True, min_event=2),
-        "traffic": lambda: compare("Traffic", busy(), camera),
-        "scaling": lambda: scaling("Traffic", busy(), camera),
+        "archive": ("2% activity", archive, {}),
+        "fast": ("2% activity, keyframes alone", archive, {"fast": True, "min_event": 2}),
+        "traffic": ("Traffic", traffic, {}),
     }
-    for name, measure in parts.items():
-        if options.only in (None, name):
-            measure()
+    for part, (name, make, settings) in parts.items():
+        if (options.only or only) in (None, part):
+            compare(name, make(camera, minutes * 60), camera, options.piece_length, **settings)
 
 
 if __name__ == "__main__":
