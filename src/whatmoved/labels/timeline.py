@@ -55,7 +55,7 @@ class Timeline:
             is_hidden = any(inside(box, blob.box) > 0.7 for blob in slot.blobs.values())
             if slot.moment.time <= since and not is_hidden:
                 return
-            if subject not in slot.blobs:
+            if subject not in slot.blobs or not subject.owns_blob(slot.moment.time):
                 slot.placed.setdefault(subject, box)
 
     def release(self, unasked: Label | None) -> Moment:
