@@ -88,7 +88,7 @@ class Parameters:
 
     # Blob filter. Along its outline, steps in the frame vote for it and in the background against.
     half_vote_step: float = 20  # A step this small casts half a vote.
-    core_mass: float = 200  # A blob is kept with this much core,
+    core_mass: float = 140  # A blob is kept with this much core,
     outline_vote: float = 0.35  # this share of the votes,
     outline_sharpness: float = 0.14  # and this mean vote for it.
     likely_vote: float = 0.45  # From this share, learning under it is slowed;
@@ -187,7 +187,7 @@ class Parameters:
     unlike_colour: float = 30  # The mean difference at which two colours have nothing in common.
     velocity_seconds: float = 0.3  # How long velocity remembers,
     appearance_seconds: float = 0.8  # and appearance and growth.
-    most_growth: float = 0.25  # The most that log size changes for each size travelled.
+    most_growth: float = 0.15  # The most that log size changes for each size travelled.
     hidden_seconds: float = 2  # An object out of sight keeps its id this long.
 
     # Merges and splits.
@@ -202,7 +202,7 @@ class Parameters:
     most_confidence: float = 8  # Seconds that it can then last inside another's box.
     edge_seconds: float = 0.08  # How quickly a merged box is drawn to the blob's edges.
     edge_margin: float = 0.15  # They are sought this many sizes around it,
-    edge_error: float = 0.3  # and count up to this share of its side.
+    edge_error: float = 0.4  # and count up to this share of its side.
     clearly_alike: float = 0.1  # A merged object has stopped if it is this much more alike there.
     engulfed_ratio: float = 3  # A blob this many times a resting object's area is something else.
     neck: float = 0.65  # Two lobes are joined by a neck under this share of their thickness,
