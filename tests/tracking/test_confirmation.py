@@ -97,3 +97,9 @@ def test_a_body_that_an_ignored_strip_cuts_in_two_is_one_object():
         cut = segmentation(bodies, hidden=[(0, 70, 320, 130)])
         objects = tracker.update(cut, index / 25, segmentation(bodies).mask)
         assert [(o.id, o.box[1], o.box[3]) for o in objects] == [(1, 40, 160)]
+
+
+def test_what_sways_widely_on_the_spot_soon_stops_counting_as_moving():
+    frames = follow(lambda t: [(120 + 18 * math.sin(2 * t - 1.5), 80, 44, 44, 200)], 16)
+    assert confirmed_at(frames) < 3
+    assert {found.moving for time, objects in frames for found in objects if time > 12} == {False}

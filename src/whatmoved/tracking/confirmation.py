@@ -53,9 +53,21 @@ def confirm(
             target.restlessness = _mean(restlessness, grown(box, margin, margin), cell)
             target.from_nowhere = age > 0 and not _is_beside(targets, target, p.engulfed_ratio)
         target.sightings += 1
+        moved_at = target.moved_at
         _weigh_travel(targets, target, sizes, rows, columns, age, time, p)
         if step:
             _weigh_stirs(target, stirs, restlessness, cell, rows * columns, age, step, time, p)
+        if _is_tethered(target, rows * columns, time, p):
+            target.moved_at = moved_at
+
+
+@inlined
+def _is_tethered(target: Any, pixels: int, time: float, p: Parameters) -> Any:
+    """Whether it has long swayed where it appeared, as a balloon does that once seemed to travel."""
+    away = length(target.x - target.first_x, target.y - target.first_y)
+    target.farthest = max(target.farthest, away)
+    is_near = target.farthest < min(size_of(target), p.stride * math.sqrt(pixels))
+    return is_near & (target.turns > p.strides) & (time - target.born > p.nuisance_seconds)
 
 
 @inlined

@@ -29,6 +29,7 @@ TARGET = np.dtype(
             "stirred",  # Seconds of movement in place.
             "strides heading_x heading_y",  # How many it has taken one way, and the last of them.
             "turns",  # How many ways it has set off.
+            "first_x first_y farthest",  # Where it appeared, and how far from there it has been.
             "moved_at travelled_at",  # When it last stirred or travelled, and last travelled.
         )
         for name in names.split()
@@ -103,6 +104,7 @@ def reshape(target: Any, part: Part, time: float) -> None:
 def begin(target: Any, part: Part, blob: int, time: float) -> None:
     """Make a new target of these pixels."""
     reshape(target, part, time)
+    target.first_x, target.first_y, target.farthest = target.x, target.y, 0.0
     target.vx = target.vy = target.confidence = target.stirred = 0.0
     target.strides = target.turns = target.heading_x = target.heading_y = 0.0
     target.born = target.moved_at = target.clear_at = time
