@@ -63,7 +63,7 @@ def confirm(
 
 @inlined
 def _is_tethered(target: Any, pixels: int, time: float, p: Parameters) -> Any:
-    """Whether it has long swayed where it appeared, as a balloon does that once seemed to travel."""
+    """Whether it has long swayed where it appeared, as a balloon does in gusts."""
     away = length(target.x - target.first_x, target.y - target.first_y)
     target.farthest = max(target.farthest, away)
     is_near = target.farthest < min(size_of(target), p.stride * math.sqrt(pixels))
