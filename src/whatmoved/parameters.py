@@ -187,7 +187,7 @@ class Parameters:
     unlike_colour: float = 30  # The mean difference at which two colours have nothing in common.
     velocity_seconds: float = 0.3  # How long velocity remembers,
     appearance_seconds: float = 0.8  # and appearance and growth.
-    most_growth: float = 0.15  # The most that log size changes for each size travelled.
+    most_growth: float = 0.25  # The most that log size changes for each size travelled.
     hidden_seconds: float = 2  # An object out of sight keeps its id this long.
 
     # Merges and splits.
@@ -207,7 +207,7 @@ class Parameters:
     engulfed_ratio: float = 3  # A blob this many times a resting object's area is something else.
     neck: float = 0.65  # Two lobes are joined by a neck under this share of their thickness,
     figure_neck: float = 0.8  # or this if both stand upright.
-    lobe_fill: float = 0.4  # Each fills this share of its box, as the bars of a door do not.
+    lobe_fill: float = 0.35  # Each fills this share of its box, as the bars of a door do not.
     neck_seconds: float = 0.25  # The neck has to show for this long, and travel a stride.
 
     # Confirmation.

@@ -9,7 +9,7 @@ from typing import Any
 
 from whatmoved.geometry import Bounds
 from whatmoved.parameters import Parameters
-from whatmoved.regions.boxes import bounds_of, grown, shared_area
+from whatmoved.regions.boxes import area_of, bounds_of, grown, shared_area
 from whatmoved.simd.compiler import inlined, kernel
 from whatmoved.simd.memory import Bytes, Floats
 from whatmoved.tracking.sizes import usual_area
@@ -93,7 +93,7 @@ def _weigh_travel(
     strides = length(across, down) / max(stride, p.shortest_stride)
     if strides < 1:
         return
-    if target.doubt and target.confidence < p.hidden_seconds and _is_merged(targets, target):
+    if target.doubt and _is_within(targets, target):
         _set_origin(target, box)  # Its box may only be sliding about within another's blob.
         return
     is_onward = across * target.heading_x + down * target.heading_y > 0
@@ -161,11 +161,15 @@ def _weigh_stirs(
 
 
 @inlined
-def _is_merged(targets: Any, target: Any) -> bool:
-    members = 0
+def _is_within(targets: Any, target: Any) -> bool:
+    """Whether most of its box lies in that of an older target in the same blob."""
+    box = bounds_of(target)
     for index in range(len(targets)):
-        members += targets[index].blob == target.blob
-    return members > 1
+        other = targets[index]
+        is_host = other.blob == target.blob and other.born < target.born
+        if is_host and 2 * shared_area(box, bounds_of(other)) > area_of(box):
+            return True
+    return False
 
 
 @inlined

@@ -140,7 +140,9 @@ def _drop_pieces(
                 target.confidence -= p.most_confidence * elapsed
             elif covered > p.hidden_share:
                 target.confidence -= elapsed * larger / target.usual_area
-            elif blobs[label].area < p.room_for_two * larger:
+            elif blobs[label].area < p.room_for_two * (
+                larger if covered > p.minor_piece else min(larger, usual)
+            ):
                 target.confidence -= 2 * elapsed
             if not stands_alone(target, host, p):
                 _leave(targets, blobs, index, GONE)

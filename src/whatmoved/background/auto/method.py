@@ -100,7 +100,7 @@ class AutoMethod:
         has_objects = self._blob_filter.find_objects(has_candidates=has_candidates)
         if settings.learn and has_candidates and self._blob_filter.find_ghosts(m.STILL):
             # What leaves this soon was a resting object, and the next one there may look the same.
-            model.absorb(remember=model.age >= settings.hold_at(self._interval))
+            model.absorb(remember=model.age >= p.nuisance_seconds)
         if has_objects:
             here, there = model.overlap(self._offset)
             mask[there] = self._finish(light)[here]
