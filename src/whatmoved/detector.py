@@ -115,6 +115,10 @@ class Detector:
         if self._size:
             self._tracker.reset()
 
+    def distrust_start(self, seconds: float) -> None:
+        """Say that what leaves the first background this soon was an object. This is not saved."""
+        self._method.distrust_start(seconds)
+
     def calm(self, box: Iterable[float], share: float) -> None:
         """Say that this share of the restlessness learned in a box was an object's doing."""
         self._tracker.calm(box, share)

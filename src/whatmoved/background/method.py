@@ -32,6 +32,9 @@ class Method(Protocol):
     def prime(self, pictures: Sequence[Picture]) -> None:
         """Before any frame, see pictures from further on. The published methods do not look."""
 
+    def distrust_start(self, seconds: float) -> None:
+        """Keep no memory of what leaves the background this soon: it was a resting object."""
+
     def resume(self) -> None:
         """Frames were lost, so the next may differ from the last without anything moving."""
 

@@ -79,6 +79,9 @@ class PublishedMethod:
     def prime(self, pictures: Sequence[Picture]) -> None:
         """The papers see no future frames."""
 
+    def distrust_start(self, seconds: float) -> None:
+        """The papers remove no ghosts."""
+
     def resume(self) -> None:
         """If most of the next frame differs, the scene changed unseen, and is learned anew."""
         self._resumed = True

@@ -17,6 +17,8 @@ class WarmUp:
     """
 
     def __init__(self, detector: Detector) -> None:
+        # Or the next to rest in the same place, and look the same, would pass for background.
+        detector.distrust_start(detector.settings.hold_at(1 / detector.fps))
         self._detector = detector
         self._start: float | None = None
         self._waiting: dict[int, tuple[float, Box]] = {}
