@@ -41,7 +41,7 @@ class AutoMethod:
         self._filter = None if settings.morphology is None else Morphology(settings.morphology)
         self._threshold = p.threshold + p.threshold_range * (0.5 - settings.sensitivity)
         self._size: Size | None = None
-        self._interval, self._distrusted_for = 0.0, p.nuisance_seconds
+        self._interval, self._distrusted_for = 0.0, 0.0
         self._offset: Offset = (0, 0)
         self._levels, self._since_levels = AS_IS, 0.0
         self._scene_change, self._gauged = SceneChange(), 0
@@ -99,7 +99,6 @@ class AutoMethod:
 
         has_objects = self._blob_filter.find_objects(has_candidates=has_candidates)
         if settings.learn and has_candidates and self._blob_filter.find_ghosts(m.STILL):
-            # What leaves this soon was a resting object, and the next one there may look the same.
             model.absorb(remember=model.age >= self._distrusted_for)
         if has_objects:
             here, there = model.overlap(self._offset)
