@@ -7,6 +7,7 @@ import { Tracks } from "./tracks.js";
 
 /** Browsers round times down, so a frame's own time would show the frame before it. */
 const NUDGE = 0.002;
+const FIRST_FRAME = 0.25;
 
 export class Player {
   time = 0;
@@ -137,11 +138,13 @@ export class Player {
   /** Draw for the very frame on screen, whose time may differ from the one asked for. */
   #follow(video, piece) {
     video.requestVideoFrameCallback((_, { mediaTime }) => {
-      video.shownTime = piece.start + mediaTime;
+      // A new video may show its first frame on the way to another, which is then not announced.
+      const isOnTheWay = !mediaTime && video.currentTime > FIRST_FRAME;
+      video.shownTime = isOnTheWay ? undefined : piece.start + mediaTime;
       this.#follow(video, piece);
       if (video !== this.#video) return;
       this.#paint();
-      if (this.playing && !video.seeking) this.#reach(video.shownTime);
+      if (this.playing && !video.seeking) this.#reach(video.shownTime ?? this.time);
     });
   }
 

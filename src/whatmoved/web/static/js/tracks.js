@@ -7,7 +7,7 @@ const SLACK = 0.02;
 
 export class Tracks {
   #windows = new Map();
-  #asked = new Set();
+  #asked = new Map();
 
   /** `onload` is called when more tracks have come. */
   constructor(input, onload) {
@@ -34,10 +34,11 @@ export class Tracks {
   #window(number) {
     if (!this.#windows.has(number) || !this.#asked.has(number)) {
       this.#windows.set(number, this.#windows.get(number) ?? []);
-      this.#asked.add(number);
-      ask(
-        `inputs/${this.input}/tracks?start=${number * WINDOW - TRAIL}&end=${(number + 1) * WINDOW}`,
-      ).then((tracks) => {
+      const span = `start=${number * WINDOW - TRAIL}&end=${(number + 1) * WINDOW}`;
+      const request = ask(`inputs/${this.input}/tracks?${span}`);
+      this.#asked.set(number, request);
+      request.then((tracks) => {
+        if (this.#asked.get(number) !== request) return; // A later answer knows more.
         this.#windows.set(number, tracks);
         this.onload();
       });
