@@ -85,16 +85,21 @@ def _meets(event, others):
 
 
 def fast(cameras, minutes):
-    print(f"{minutes} min, 2% activity{'':14}decoding   default    --fast   events of 1 s found")
+    """`--fast` alone, and with `--min-event` at the keyframe interval (target: 5× decoding)."""
+    print(f"{minutes} min, 3% activity{'':19}decoding   default    --fast  keyframes  events found")
     for camera in cameras:
         path = archive(camera, minutes * 60)
-        decoding, default, skimmed = run("-c", DECODE, path), scan(path), scan(path, "--fast")
-        wanted = [each for each in default.results[0]["events"] if each["end"] - each["start"] >= 1]
-        events = skimmed.results[0]["events"]
-        found = sum(_meets(event, events) for event in wanted)
-        invented = sum(not _meets(event, default.results[0]["events"]) for event in events)
-        times = "".join(f"{each.seconds:8.1f} s" for each in (decoding, default, skimmed))
-        print(f"  {camera!s:28}{times}   {found} of {len(wanted)}, {invented} invented")
+        decoding, default = run("-c", DECODE, path), scan(path)
+        known, skims, found = default.results[0]["events"], [], []
+        for least in 1, camera.interval:
+            skims.append(scan(path, "--fast", "--min-event", least))
+            wanted = [each for each in known if each["end"] - each["start"] >= least]
+            events = skims[-1].results[0]["events"]
+            invented = sum(not _meets(event, known) for event in events)
+            hits = sum(_meets(event, events) for event in wanted)
+            found.append(f"{hits} of {len(wanted)}, {invented} invented")
+        times = "".join(f"{each.seconds:8.1f} s" for each in (decoding, default, *skims))
+        print(f"  {camera!s:33}{times}   {'; '.join(found)}", flush=True)
 
 
 def main():

@@ -33,7 +33,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="one thread only")
     quick = parser.parse_args().quick
-    print(f"{'':15}threads  analysed      ms  recipe ms   ratio   (targets: 2×; 8× at 1080p)")
+    print(f"{'':15}threads  analysed      ms  recipe ms   ratio   (targets: 3×; 8× at 1080p)")
     for threads in (1,) if quick else (1, 2):
         cv2.setNumThreads(threads)
         ratios = []

@@ -33,7 +33,8 @@ def main():
     print(f"{'':18}threads      ms cv2's ms   ratio   worst  least agreement")
     for size, grey, threads in product(SIZES[: 1 if options.quick else 3], (False, True), (1, 2)):
         cv2.setNumThreads(threads)
-        runs = [contest(clip, size, grey, not options.no_shadows, 240) for clip in chosen]
+        some = chosen if size == SIZES[0] else chosen[1::3]
+        runs = [contest(clip, size, grey, not options.no_shadows, 240) for clip in some]
         ours, theirs, equal = zip(*runs, strict=True)
         ratios += (these := [b / a for a, b in zip(ours, theirs, strict=True)])
         print(
@@ -41,9 +42,7 @@ def main():
             f"{geometric_mean(ours):8.2f}{geometric_mean(theirs):9.2f}"
             f"{geometric_mean(these):7.1f}×{min(these):7.1f}×{min(equal):17.3%}"
         )
-    print(
-        f"Geometric mean {geometric_mean(ratios):.1f}× (target 5×), worst {min(ratios):.1f}× (3×)"
-    )
+    print(f"Geometric mean {geometric_mean(ratios):.1f}× (target 6×), worst {min(ratios):.1f}×")
 
 
 if __name__ == "__main__":

@@ -125,15 +125,19 @@ def still(camera, seconds):
 
 
 def archive(camera, seconds):
-    """About 2% activity: every 80 seconds, in turn a large object and one of 12 pixels at 1080p."""
+    """About 3% activity: every 80 seconds, in turn a large object and one of 12 pixels at 1080p.
+
+    The large one comes in two keyframe intervals in a row.
+    """
 
     def pieces():
         for number in range(max(seconds // camera.interval, 1)):
             turn, phase = divmod(number * camera.interval, 80)
-            side = (camera.height // 10, max(camera.height // 90, 6))[turn % 2] * (phase == 40)
+            side = (camera.height // 10, max(camera.height // 90, 6))[turn % 2]
+            side *= phase == 40 or (phase == 40 + camera.interval and not turn % 2)
             yield piece(camera, 0 if side else number % STILL_PIECES, side)
 
-    return end_to_end(pieces(), camera.interval, f"{camera}-archive{seconds}s")
+    return end_to_end(pieces(), camera.interval, f"{camera}-activity{seconds}s")
 
 
 def traffic(camera, seconds):

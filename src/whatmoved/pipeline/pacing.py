@@ -49,8 +49,13 @@ class Pacer:
         later = {found.id: found for found in now.objects}
         pairs = [(found, later[found.id]) for found in before.objects if found.id in later]
         newest, self._newest = self._newest, max(self._newest, max(later, default=0))
-        if newest == self._newest and any(found.doubt is None for found in now.objects):
-            pace = max((_sizes_moved(*pair) for pair in pairs), default=math.inf)
+        least = p.flutter_area * math.prod(frame.picture.size)  # Specks come and go all the time.
+        has_newcomer = any(found.id > newest and found.area > least for found in now.objects)
+        if not has_newcomer and any(found.doubt is None for found in now.objects):
+            moves = (
+                _sizes_moved(*pair) for pair in pairs if pair[1].area > least or not pair[1].doubt
+            )
+            pace = max(moves, default=math.inf)
             steady_for = p.steady_step * (now.time - before.time) / (pace + 1e-9)
             self._due = now.time + min(self._interval, steady_for)
         return [*(_between(before, now, each, pairs) for each in skipped), now]

@@ -139,6 +139,7 @@ class _PacketSelector:
         count = min(unlike + round(1.5 * PROBE_INTERVAL * len(group) / length), len(group))
         last_seen = group[0].pts + (length - self._unseen) / self._file.tick
         enough = next((i for i, each in enumerate(group, 1) if each.pts >= last_seen), len(group))
+        self._largest = self._largest or int(np.median(sizes[1:]))
         if enough < count and self._is_usual(sizes[enough:]):
             count, self._owes_keyframe = enough, True
             self.last_chosen.append(group[enough - 1].pts)
