@@ -35,6 +35,6 @@ def upgraded(state: State) -> State:
     state |= {"tracker.count": np.array(len(targets)), "verdicts": np.zeros(0, np.int64)}
     if "method.upheaval" in state:
         state["method.scene_change"] = np.array(astuple(SceneChange(*state["method.upheaval"][:1])))
-        state["method.gate.skipped"] = np.array(-1.0)
+        state["method.gate.skipped"] = np.array(-1e-9)
         state["method.levels"] = np.array([0.0, 1.0, 0.0])
     return state

@@ -246,9 +246,24 @@ class Parameters:
 
     @cached_property
     def packed(self) -> Any:
-        """The same as a NumPy record, which kernels take."""
+        """The same as a record, which kernels take.
+
+        A NumPy record would spell out its format for every call, which takes longer than many do.
+        """
+        from numba import extending, from_dtype
+
         values = asdict(self)
-        return np.array([(*values.values(),)], [(name, "f4") for name in values])[0]
+        kind = from_dtype(np.dtype([(name, "f4") for name in values]))
+        extending.typeof_impl.register(_Record)(lambda *_: kind)
+        return _Record(np.array([*values.values()], np.float32).tobytes())
+
+
+class _Record(bytearray):
+    """Bytes that Numba takes for the record."""
+
+    @property
+    def data(self) -> bytearray:
+        return self
 
 
 DEFAULTS = Parameters()

@@ -59,7 +59,7 @@ class AutoMethod:
             elapsed += self._gate.take_skipped()
         found = self._segment(picture, elapsed, verdicts)
         if is_calm and not (found.scene_changed or found.camera_moving) and self._is_settled():
-            self._gate.keep(picture, found)
+            self._gate.keep(picture, found, elapsed)
         return found
 
     def _is_settled(self) -> bool:

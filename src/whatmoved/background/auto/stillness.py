@@ -18,7 +18,8 @@ class StillnessGate:
     second whatever it says.
 
     Attributes:
-        skipped: Seconds of frames passed over since one was analysed; negative if none may be.
+        skipped: Seconds of frames passed over since one was analysed. While that is negative, none
+            may be, and it counts up to the next try.
     """
 
     def __init__(self, analysed: Size) -> None:
@@ -28,7 +29,7 @@ class StillnessGate:
         self._reference = np.zeros((3, size[1], size[0]), np.uint8)
         self._mask = np.zeros((height, width), np.uint8)
         self._planes = np.zeros((3, height, width), np.uint8)
-        self.skipped = -1.0
+        self.skipped = -1e-9
 
     def repeat(self, picture: Picture, elapsed: float, level: float) -> Segmentation | None:
         """The last answer, if the picture differs from that one's by less than `level`."""
@@ -42,14 +43,19 @@ class StillnessGate:
         self.skipped += elapsed
         return Segmentation(self._mask.copy(), self._planes)
 
-    def keep(self, picture: Picture, answer: Segmentation) -> None:
-        """Take a frame that was analysed as the one to compare with."""
-        self._reference[:] = self._reader.read(picture)
-        self._mask[:], self._planes[:], self.skipped = answer.mask, answer.planes, 0.0
+    def keep(self, picture: Picture, answer: Segmentation, elapsed: float) -> None:
+        """Take a frame that was analysed as the one to compare with, unless it is too soon."""
+        self.skipped = min(self.skipped + elapsed, 0.0)
+        if self.skipped == 0:
+            self._reference[:] = self._reader.read(picture)
+            self._mask[:], self._planes[:] = answer.mask, answer.planes
 
     def take_skipped(self) -> float:
         """The seconds passed over. No more are until the next `keep`."""
-        skipped, self.skipped = max(self.skipped, 0.0), -1.0
+        if self.skipped < 0:
+            return 0.0
+        # Where not even one frame was like the last, the next few will hardly be.
+        skipped, self.skipped = self.skipped, -1e-9 if self.skipped else -p.stir_seconds
         return skipped
 
     def state(self) -> State:

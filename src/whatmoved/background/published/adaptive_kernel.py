@@ -93,9 +93,9 @@ def update_adaptive(
             weight_sum, previous = weight_sum + weight, weight
 
         if rate > 0:
-            room = where(matched, 1, keep)  # A new component takes the rest.
-            scale_weights(weights, group, count, where(weight_sum > 0, room / weight_sum, 0))
+            scale_weights(weights, group, count, where(weight_sum > 0, 1 / weight_sum, 0))
             if not all_of(matched):
+                scale_weights(weights, group, count, where(matched, 1, keep))
                 count = min(count + 1, ranks)
                 weight = where(weight_sum > 0, rate, 1)
                 put_last(weights, shapes, group, count, channels, ~matched, weight, initial, value)
