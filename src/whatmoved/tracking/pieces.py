@@ -66,6 +66,7 @@ def _is_piece(
         return False
     gap = p.piece_gap * max(width, height)
     is_missing = body.area + piece.area < (1 + p.hidden_share) / 2 * target.usual_area
-    if in_place and (is_missing or stacked) and has_travelled(target):
+    is_sizeable = piece.area > p.speck_share * body.area
+    if in_place and is_sizeable and (is_missing or stacked) and has_travelled(target):
         gap = max(gap, target.height / 2)  # Something stands in front of its middle.
     return part_within(runs, target.blob, grown(box, gap + 1, gap + 1)).area > 0
